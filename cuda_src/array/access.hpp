@@ -1,0 +1,60 @@
+#pragma once
+
+#include <forward_list>
+#include <initializer_list>
+#include <span>
+
+#include "array/array.hpp"
+#include "backend/backend.hpp"
+#include "memory/pool.hpp"
+
+namespace gpuarr {
+
+// Note [The doorway]
+// A kernel that touches unmapped memory ruins the CUDA context, so every kernel and copy gets its
+// pointers from an Access that names all of its operands. The Access resumes those that are paused
+// and holds off any pause until it ends, by which time the work must be queued.
+//
+// A waiting pause holds off new Accesses in turn. So never nest two on one device, and let no
+// array die inside one. The arrays must outlive the Access.
+class Access final : public Scratch {
+ public:
+  using Arrays = std::span<const Array* const>;
+
+  // Refuses operands on different devices, read-only outputs and discarded arrays.
+  Access(Arrays reads, Arrays writes);
+  Access(std::initializer_list<const Array*> reads, std::initializer_list<const Array*> writes);
+  Access(const Access&) = delete;
+  Access& operator=(const Access&) = delete;
+  ~Access();
+
+  // The first element of one of the operands.
+  const std::byte* read(const Array& array) const;
+  std::byte* write(const Array& array) const;
+
+  Backend& backend() const { return pool_.backend(); }
+
+  std::byte* allocate(size_t bytes) override;
+
+ private:
+  Pool& pool_;
+  std::forward_list<Block> scratch_;
+};
+
+// Lends an array's memory to another library: it is alive and resident until the Export ends.
+class Export {
+ public:
+  explicit Export(Array array);
+  Export(const Export&) = delete;
+  Export& operator=(const Export&) = delete;
+  ~Export();
+
+  const Array& array() const { return array_; }
+  // The first element.
+  std::byte* data() const;
+
+ private:
+  Array array_;
+};
+
+}  // namespace gpuarr

@@ -1,0 +1,25 @@
+#pragma once
+
+// Elementwise operations with NumPy's broadcasting, promotion and overlap rules.
+
+#include <optional>
+#include <variant>
+
+#include "array/array.hpp"
+#include "core/scalar.hpp"
+
+namespace gpuarr {
+
+using Operand = std::variant<Array, Scalar>;
+
+// `destination[...] = source`: broadcasts, casts unsafely and is right when the two overlap.
+void assign(const Array& destination, const Operand& source);
+
+// Always a new array.
+Array astype(const Array& array, DType dtype, Order order = Order::Keep);
+Array copy(const Array& array, Order order = Order::Keep);
+
+// Fills a one-dimensional array with `first + i * step`, computed in the dtype of the two scalars.
+void fill_sequence(const Array& destination, const Scalar& first, const Scalar& step);
+
+}  // namespace gpuarr

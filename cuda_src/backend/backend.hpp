@@ -1,0 +1,104 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/device.hpp"
+#include "core/scratch.hpp"
+
+namespace gpuarr {
+
+struct ElementwiseTask;
+struct ReductionTask;
+
+struct MemoryCount {
+  size_t free_bytes = 0;
+  size_t total_bytes = 0;
+};
+
+// A device's virtual memory. Addresses and sizes are multiples of `granularity`.
+class Pages {
+ public:
+  virtual size_t granularity() const = 0;
+
+  // Addresses with nothing behind them, or null if none are left.
+  virtual std::byte* reserve(size_t bytes) = 0;
+  virtual void release(std::byte* address, size_t bytes) noexcept = 0;
+
+  // Backs a whole reservation with memory of unspecified contents; false if there is no room.
+  virtual bool map(std::byte* address, size_t bytes) = 0;
+  // Does not wait: no queued work may still use the range.
+  virtual void unmap(std::byte* address, size_t bytes) noexcept = 0;
+
+  // The driver's or the operating system's own count, for all processes.
+  virtual MemoryCount count() = 0;
+
+ protected:
+  ~Pages() = default;
+};
+
+enum class Direction : uint8_t { ToDevice, ToHost };
+
+struct CopyRange {
+  std::byte* device;
+  std::byte* host;
+  size_t bytes;
+};
+
+// Lets the caller map or unmap memory while other ranges are being copied. Both hooks run on the
+// calling thread, for each range in turn. If one throws, the copy stops before the error goes on.
+struct CopyHooks {
+  std::function<void(size_t range)> before;
+  std::function<void(size_t range)> after;
+};
+
+// What a device can do. Every method is safe from any thread. Work runs in the order of the calls
+// and may still be queued when they return. Device pointers must come from an Access.
+class Backend {
+ public:
+  virtual Pages& pages() = 0;
+
+  virtual void run(const ElementwiseTask& task, Scratch& scratch) = 0;
+  virtual void reduce(const ReductionTask& task, Scratch& scratch) = 0;
+
+  // Copies after all queued work. The host's side is ordinary memory, done with on return.
+  virtual void copy(Direction direction, std::span<const CopyRange> ranges,
+                    const CopyHooks& hooks = {}) = 0;
+
+  // Waits for all work on the device, other libraries' included.
+  virtual void synchronize() = 0;
+
+  // Makes another library's CUDA stream wait for the work queued so far.
+  virtual void order_before_stream(uint64_t stream) = 0;
+
+ protected:
+  ~Backend() = default;
+};
+
+// Opens the device on first use, or says why it cannot. Back ends live as long as the process.
+// May warn, so make the first call with no lock held.
+Backend& backend_for(Device device);
+
+struct GpuStatus {
+  std::string name;
+  int major = 0;
+  int minor = 0;
+  size_t total_bytes = 0;
+  bool runs_from_ptx = false;
+  std::string problem;  // why this card cannot be used; empty if it can
+};
+
+struct CudaStatus {
+  std::string problem;  // why no card at all can be used; empty otherwise
+  int driver_version = 0;
+  int runtime_version = 0;
+  std::vector<GpuStatus> gpus;
+};
+
+// Loads the driver but creates no context.
+const CudaStatus& cuda_status();
+
+}  // namespace gpuarr

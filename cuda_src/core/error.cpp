@@ -1,0 +1,30 @@
+#include "core/error.hpp"
+
+#include <atomic>
+#include <iomanip>
+
+namespace gpuarr {
+namespace {
+
+std::atomic<WarningHandler> warning_handler{nullptr};
+
+}  // namespace
+
+std::string format_bytes(size_t bytes) {
+  if (bytes < 1024) return concat(bytes, " B");
+  auto amount = static_cast<double>(bytes) / 1024;
+  const char* prefix = "KMGTPE";
+  for (; amount >= 1024; amount /= 1024) ++prefix;
+  return concat(std::fixed, std::setprecision(2), amount, ' ', *prefix, "iB");
+}
+
+void set_warning_handler(WarningHandler handler) { warning_handler = handler; }
+
+void warn(WarningKind kind, const std::string& message) {
+  const WarningHandler handler = warning_handler;
+  if (handler != nullptr && !handler(kind, message.c_str())) {
+    throw Error(ErrorKind::AlreadyRaised, message);
+  }
+}
+
+}  // namespace gpuarr
