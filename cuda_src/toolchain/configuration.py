@@ -1,0 +1,86 @@
+"""Everything that is decided before the first file is compiled, and its summary."""
+
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from .architectures import Architectures, architectures_for, detect_gpus, requested_architectures
+from .host_compiler import HostCompiler, find_host_compiler
+from .settings import Settings
+from .toolkit import SYSTEM_PREFIX, Toolkit, check_host_compiler, find_toolkit
+
+# Labels and their lines, in the order of printing. gpuarr/_info.py reads it back from JSON.
+Summary = dict[str, list[str]]
+
+
+@dataclass(frozen=True)
+class Cuda:
+    """How the cuda device is built."""
+
+    toolkit: Toolkit
+    architectures: Architectures
+
+
+@dataclass(frozen=True)
+class Configuration:
+    """The settings and the tools that were found for them."""
+
+    settings: Settings
+    host: HostCompiler
+    cuda: Cuda | None
+    left_out: tuple[str, ...]  # each a thing and the reason
+
+    def summary(self) -> Summary:
+        """Say what was found and what was left out."""
+        settings = self.settings
+        rows = {
+            "Devices": ["cpu, cuda" if self.cuda else "cpu only"],
+            "Mode": ["debug" if settings.debug else "release"],
+            "Host compiler": [self.host.version],
+        }
+        flags = settings.compile_flags + settings.link_flags
+        if self.cuda:
+            toolkit = self.cuda.toolkit
+            rows["CUDA toolkit"] = [f"{toolkit.version} in {toolkit.root} (from {toolkit.origin})"]
+            rows["Architectures"] = [str(self.cuda.architectures)]
+            flags += settings.nvcc_flags
+        if flags:
+            rows["Extra flags"] = [shlex.join(flags)]
+        if self.left_out:
+            rows["Left out"] = list(self.left_out)
+        return rows
+
+
+def configure(
+    settings: Settings, environ: Mapping[str, str], system_prefix: Path = SYSTEM_PREFIX
+) -> Configuration:
+    """Find and check the tools."""
+    host = find_host_compiler(environ)
+    if settings.no_cuda:
+        return Configuration(settings, host, None, ("the cuda device: GPUARR_NO_CUDA is set",))
+
+    search = find_toolkit(environ, system_prefix)
+    if (toolkit := search.toolkit) is None:
+        reason = (
+            "the cuda device: no CUDA toolkit was found through CUDA_HOME, CUDA_PATH, PATH, "
+            f"conda or {system_prefix}"
+        )
+        return Configuration(settings, host, None, (reason,))
+
+    check_host_compiler(toolkit, host, environ)
+    if settings.architectures:
+        architectures = requested_architectures(settings.architectures, toolkit.architectures)
+    else:
+        architectures = architectures_for(detect_gpus(environ), toolkit.architectures)
+    left_out = search.passed_over + architectures.left_out
+    return Configuration(settings, host, Cuda(toolkit, architectures), left_out)
+
+
+def format_summary(summary: Summary) -> str:
+    """Lay a summary out in two columns."""
+    return "\n".join(
+        f"  {label if index == 0 else '':<16}{line}"
+        for label, lines in summary.items()
+        for index, line in enumerate(lines)
+    )
