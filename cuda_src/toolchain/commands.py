@@ -1,7 +1,6 @@
 """The setuptools commands: build_nvcc, and a build_ext that runs it."""
 
 import dataclasses
-import json
 import os
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import cast
 from setuptools import Command
 from setuptools.command.build_ext import build_ext
 
-from .configuration import Configuration, configure, format_summary
+from .configuration import Configuration, configure
 from .extensions import PACKAGE_DIR, plan_extension
 from .library import SOURCE_DIR, Library, plan_library
 from .lock import BuildLock
@@ -19,7 +18,7 @@ from .scheduler import run_steps
 from .settings import Settings
 from .step import BUILD_DIR, Step
 
-SUMMARY_FILE = PACKAGE_DIR / "_build_summary.json"
+SUMMARY_FILE = PACKAGE_DIR / "_build_summary.txt"  # for gpuarr/_info.py
 
 
 class BuildNvcc(Command):
@@ -56,13 +55,17 @@ class BuildNvcc(Command):
         """The library that this command makes."""
         return plan_library(self.configuration)
 
+    def summary(self) -> str:
+        """Say what is being built, and with what."""
+        return f"gpuarr {self.distribution.get_version()}\n{self.configuration.summary()}"
+
     def run(self) -> None:
         """Print the summary and build."""
-        print(f"gpuarr build\n{format_summary(self.configuration.summary())}", flush=True)
+        print(self.summary(), flush=True)
         with self.lock:
             steps = [*self.library.steps, *self.further_steps]
             records = Records([SOURCE_DIR, PACKAGE_DIR])
-            built = run_steps(steps, records, jobs=self.settings.jobs, force=self.force)
+            built = run_steps(steps, records, jobs=self.settings.jobs, force=bool(self.force))
         print(f"{built} built, {len(steps) - built} up to date", flush=True)
 
 
@@ -88,9 +91,8 @@ class BuildExt(build_ext):
 
             for destination, module in modules.items():
                 _replace_file(destination, module.read_bytes(), mode=0o777)
-            summary = json.dumps(nvcc.configuration.summary(), indent=2) + "\n"
             destination = SUMMARY_FILE if self.inplace else self.build_lib / SUMMARY_FILE
-            _replace_file(destination, summary.encode(), mode=0o666)
+            _replace_file(destination, f"{nvcc.summary()}\n".encode(), mode=0o666)
 
     def get_outputs(self) -> list[str]:
         """List the files that an installation consists of."""

@@ -10,9 +10,6 @@ from .host_compiler import HostCompiler, find_host_compiler
 from .settings import Settings
 from .toolkit import SYSTEM_PREFIX, Toolkit, check_host_compiler, find_toolkit
 
-# Labels and their lines, in the order of printing. gpuarr/_info.py reads it back from JSON.
-Summary = dict[str, list[str]]
-
 
 @dataclass(frozen=True)
 class Cuda:
@@ -31,25 +28,26 @@ class Configuration:
     cuda: Cuda | None
     left_out: tuple[str, ...]  # each a thing and the reason
 
-    def summary(self) -> Summary:
-        """Say what was found and what was left out."""
+    def summary(self) -> str:
+        """Say what was found and what was left out, in two columns."""
         settings = self.settings
-        rows = {
-            "Devices": ["cpu, cuda" if self.cuda else "cpu only"],
-            "Mode": ["debug" if settings.debug else "release"],
-            "Host compiler": [self.host.version],
-        }
+        rows = [
+            ("Devices", "cpu, cuda" if self.cuda else "cpu only"),
+            ("Mode", "debug" if settings.debug else "release"),
+            ("Host compiler", self.host.version),
+        ]
         flags = settings.compile_flags + settings.link_flags
         if self.cuda:
             toolkit = self.cuda.toolkit
-            rows["CUDA toolkit"] = [f"{toolkit.version} in {toolkit.root} (from {toolkit.origin})"]
-            rows["Architectures"] = [str(self.cuda.architectures)]
+            rows += [
+                ("CUDA toolkit", f"{toolkit.version} in {toolkit.root} (from {toolkit.origin})"),
+                ("Architectures", str(self.cuda.architectures)),
+            ]
             flags += settings.nvcc_flags
         if flags:
-            rows["Extra flags"] = [shlex.join(flags)]
-        if self.left_out:
-            rows["Left out"] = list(self.left_out)
-        return rows
+            rows.append(("Extra flags", shlex.join(flags)))
+        rows += [("Left out", reason) for reason in self.left_out]
+        return "\n".join(f"  {label:<16}{text}" for label, text in rows)
 
 
 def configure(
@@ -75,12 +73,3 @@ def configure(
         architectures = architectures_for(detect_gpus(environ), toolkit.architectures)
     left_out = search.passed_over + architectures.left_out
     return Configuration(settings, host, Cuda(toolkit, architectures), left_out)
-
-
-def format_summary(summary: Summary) -> str:
-    """Lay a summary out in two columns."""
-    return "\n".join(
-        f"  {label if index == 0 else '':<16}{line}"
-        for label, lines in summary.items()
-        for index, line in enumerate(lines)
-    )

@@ -5,8 +5,8 @@ import sys
 import sysconfig
 from pathlib import Path
 
-import Cython
 import numpy as np
+from Cython.Shadow import __version__ as cython_version
 from setuptools import Extension
 
 from .configuration import Configuration
@@ -39,7 +39,7 @@ def _translate(source: Path, module_name: str) -> Step:
         "cython",
         (sys.executable, "-m", "cython", "--cplus", "-3", "-I."),
         # The versions stand for the .pxd files that the two packages ship.
-        identity=(Cython.__version__, np.__version__),
+        identity=(cython_version, np.__version__),
         movable={"python": Path(sys.executable)},
     )
     output = cython.output_dir / source.with_suffix(".cpp")

@@ -1,0 +1,65 @@
+"""Describes this build of gpuarr and the machine that it runs on."""
+
+import platform
+from importlib import resources
+
+import numpy as np
+
+from gpuarr._core import cuda_status
+
+
+def show_config() -> None:
+    """Print how gpuarr was built, the GPUs that it finds, and why any of them is unusable.
+
+    This creates no CUDA context, so it takes no GPU memory. ``python -m gpuarr info`` prints the
+    same.
+    """
+    print(_build_summary())
+    print("This machine")
+    for label, text in _software_rows() + _cuda_rows():
+        print(f"  {label:<16}{text}")
+
+
+def _build_summary() -> str:
+    """Return what the build printed, which pip does not show."""
+    try:
+        summary = resources.files("gpuarr").joinpath("_build_summary.txt")
+        return summary.read_text(encoding="utf-8").rstrip()
+    except FileNotFoundError:
+        return "gpuarr (the summary of its build is missing; reinstall it to get one)"
+
+
+def _software_rows() -> list[tuple[str, str]]:
+    return [
+        ("System", platform.platform()),
+        ("Python", platform.python_version()),
+        ("NumPy", np.__version__),
+    ]
+
+
+def _cuda_rows() -> list[tuple[str, str]]:
+    status = cuda_status()
+    rows = []
+    if status["runtime_version"]:
+        driver = status["driver_version"]
+        rows += [
+            ("CUDA runtime", _cuda_version(status["runtime_version"])),
+            ("CUDA driver", _cuda_version(driver) if driver else "not found"),
+        ]
+    for index, gpu in enumerate(status["gpus"]):
+        major, minor = gpu["compute_capability"]
+        architecture = f"{major}{minor}"
+        gibibytes = gpu["total_bytes"] / 2**30
+        rows.append((f"cuda:{index}", f"{gpu['name']}, sm_{architecture}, {gibibytes:.1f} GiB"))
+        if gpu["problem"]:
+            rows.append(("", f"unusable: {gpu['problem']}"))
+        elif gpu["runs_from_ptx"]:
+            rebuild = f"GPUARR_CUDA_ARCHS={architecture} pip install -e ."
+            rows.append(("", f"runs from PTX, which starts slowly; rebuild with `{rebuild}`"))
+    rows.append(("CUDA", f"unusable: {status['problem']}" if status["problem"] else "usable"))
+    return rows
+
+
+def _cuda_version(number: int) -> str:
+    """Spell CUDA's 12090 as 12.9."""
+    return f"{number // 1000}.{number % 1000 // 10}"
