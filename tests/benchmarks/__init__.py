@@ -1,0 +1,1 @@
+"""Times gpuarr beside other array libraries: ``python -m tests.benchmarks --help``."""

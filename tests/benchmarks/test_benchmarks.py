@@ -1,0 +1,147 @@
+"""The benchmark program runs and tells right from wrong. Nothing here depends on a time."""
+
+import json
+import math
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import gpuarr as ga
+
+from . import libraries, reductions, workloads
+from .__main__ import main
+from .bandwidth import Bandwidth
+from .case import Case, Scale
+from .reference import compute_answers, find_fault
+from .results import Row
+from .samples import Samples
+from .targets import TARGETS
+
+SMALL = ["--scale", "small"]
+SMALL_CASES = [
+    *reductions.reduce_cases(Scale.SMALL),
+    *workloads.elementwise_cases(Scale.SMALL),
+    *workloads.expression_cases(Scale.SMALL),
+    *workloads.order_cases(Scale.SMALL),
+    *workloads.scan_cases(Scale.SMALL),
+]
+
+
+def test_every_group_runs(tmp_path):
+    files = ["--json", tmp_path / "run.json", "--markdown", tmp_path / "run.md"]
+    run = subprocess.run(
+        [sys.executable, "-m", "tests.benchmarks", *SMALL, "--rivals", "none", *files],
+        cwd=Path(__file__).parents[2],
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert run.returncode == 0, run.stdout + run.stderr
+    assert run.stdout.endswith(" 0 wrong or failed\n")
+
+    groups = json.loads((tmp_path / "run.json").read_text())["groups"]
+    markdown = (tmp_path / "run.md").read_text()
+    assert list(groups) == list(TARGETS)
+    for name, group in groups.items():
+        assert f"== {name} ==" in run.stdout
+        assert f"## {name}" in markdown
+        assert len(group["targets"]) == len(TARGETS[name])
+        for row in group["rows"]:
+            assert row["checked"] == row["available"] == ("gpuarr" in row["seconds"]), row
+        operations = {row["operation"] for row in group["rows"]}
+        assert all(operations >= {*target.only, *target.excluding} for target in TARGETS[name])
+    assert all(row["floor"] > 0 for row in groups["reduce"]["rows"] + groups["sweep"]["rows"])
+
+
+def test_a_wrong_value_fails_the_run_unless_checks_are_off(monkeypatch, capsys):
+    monkeypatch.setattr(ga, "exp", ga.expm1)
+    arguments = ["elementwise", "--only", "exp(a)", "--rivals", "none", *SMALL]
+    assert main(arguments) == 1
+    assert "WRONG exp(a)" in capsys.readouterr().out
+    assert main([*arguments, "--no-check"]) == 0
+    assert "values NOT CHECKED" in capsys.readouterr().out
+
+
+def test_a_rivals_failure_stays_in_its_cell(monkeypatch, capsys):
+    class Failing(libraries.Gpuarr):
+        name = "failing"
+
+        def upload(self, host):
+            raise MemoryError("no room")
+
+    monkeypatch.setitem(libraries.RIVALS, Failing.name, Failing)
+    assert main(["call", "transfer", "--rivals", Failing.name, *SMALL]) == 0
+    output = capsys.readouterr().out
+    assert "failing failed on a+b float32 1000: MemoryError: no room" in output
+    assert "failing failed on upload" in output
+
+
+def test_a_missing_function_is_not_timed(monkeypatch, capsys):
+    lacking = Case("lacking", None, ((4,),), 0, needs="no_such_function")
+    monkeypatch.setattr(workloads, "order_cases", lambda scale: [lacking])
+    assert main(["order", *SMALL]) == 0
+    output = capsys.readouterr().out
+    assert "not available" in output
+    assert "0 cases run" in output
+
+
+@pytest.mark.parametrize(
+    "arguments", [["reduse"], ["--rivals", "tf"], ["call", "--only", "absent"], ["--json", "."]]
+)
+def test_bad_arguments_are_refused(arguments, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main([*arguments, *SMALL])
+    assert arguments[-1] in capsys.readouterr().err.splitlines()[-1]
+
+
+def test_declared_bytes_are_those_of_the_results():
+    cases = SMALL_CASES + reductions.sweep_cases(Scale.SMALL, "float32")
+    samples = Samples(cases)
+    answers = compute_answers(cases, samples)
+    for case in cases:
+        assert case.bytes_read == sum(operand.nbytes for operand in samples.on_host(case))
+        # Approximate only because a mask selects about half.
+        assert case.bytes_written == pytest.approx(answers[case.answer].nbytes, rel=0.02), case
+
+
+def test_the_sweep_covers_every_split_in_both_orders():
+    shapes = reductions.sweep_shapes(26)
+    assert {(2**i, 2 ** (26 - i)) for i in range(27)} < set(shapes)
+    assert {shape[::-1] for shape in shapes} == set(shapes)
+    assert all(math.prod(shape) == pytest.approx(2**26, rel=1e-3) for shape in shapes)
+    assert sum(math.prod(shape) % 2 for shape in shapes) == 28
+
+
+@pytest.mark.parametrize(
+    ("actual", "complaint"),
+    [
+        (np.float32([1, 2, 3.001]), "1 of 3 values differ, first at 2"),
+        (np.float32([np.nan, 2, np.inf]), "2 of 3 values differ, first at 0"),
+        (np.float64([1, 2, 3]), "float64"),
+        (np.float32([[1, 2, 3]]), "(1, 3)"),
+    ],
+)
+def test_faults_are_described(actual, complaint):
+    assert complaint in find_fault(actual, np.float32([1, 2, 3]))
+
+
+def test_the_floor_charges_writes_at_the_rate_of_a_copy():
+    bandwidth = Bandwidth(0, read={"slow": 1.0, "fast": 10.0}, copy={"only": 8.0})
+    assert bandwidth.floor(100, 0) == 10
+    assert bandwidth.floor(40, 40) == 10
+    assert bandwidth.floor(140, 40) == 20
+
+
+def test_targets_judge_the_mean_and_the_worst_case():
+    def judge(*ratios, fault=None):
+        rows = [Row("sum", "sum", floor=1.0, seconds={"gpuarr": r}, fault=fault) for r in ratios]
+        return [target.judge(rows).holds for target in TARGETS["reduce"]]
+
+    assert judge(1.0, 1.3) == [True, True]
+    assert judge(1.2, 1.3) == [False, True]
+    assert judge(1.0, 1.0, 1.5) == [True, False]
+    assert judge(1.0, fault="differs") == [False, False]
+    assert judge() == [None, None]
