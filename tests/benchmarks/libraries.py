@@ -151,8 +151,8 @@ class Jax(Library):
     def __init__(self, device: str) -> None:
         # JAX never gives memory back, so it must neither take the card at once nor grow into it.
         os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
-        if "XLA_CLIENT_MEM_FRACTION" not in os.environ:
-            os.environ.setdefault("XLA_PYTHON_CLIENT_MEM_FRACTION", "0.4")
+        if "XLA_PYTHON_CLIENT_MEM_FRACTION" not in os.environ:  # JAX refuses the two together.
+            os.environ.setdefault("XLA_CLIENT_MEM_FRACTION", "0.4")
         import jax
 
         # Otherwise float64 data are narrowed in silence. Python scalars stay weak, so the float32

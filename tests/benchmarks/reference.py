@@ -71,8 +71,12 @@ def _differs(actual: np.ndarray, expected: np.ndarray) -> np.ndarray:
         return actual != expected
     tolerance = _RELATIVE_TOLERANCE[np.finfo(expected.dtype).bits]
     expected = expected.astype(np.promote_types(expected.dtype, np.float32), copy=False)
-    magnitude = np.abs(expected)
+    # In place, because the sweep compares billions of values and temporaries cost page faults.
+    allowed = np.abs(expected)
     # Where terms cancel, the error follows the size of the terms and not of what is left.
-    allowed = tolerance * (magnitude + magnitude.mean())
+    allowed += allowed.mean()
+    allowed *= tolerance
+    error = actual - expected
+    np.abs(error, out=error)
     # No answer is NaN or infinite, and this form of the comparison rejects both.
-    return ~(np.abs(actual - expected) <= allowed)
+    return ~(error.real <= allowed)

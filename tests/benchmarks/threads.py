@@ -11,7 +11,7 @@ Result = TypeVar("Result")
 
 # Long enough to hide a task's overhead, and short enough for its temporaries to be reused by
 # the allocator instead of being mapped afresh.
-_CHUNK_ELEMENTS = 2**19
+_CHUNK_ELEMENTS = 2**18
 
 
 def map_parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
