@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from .errors import BuildError
 from .settings import shell_words
 
-_ADVICE = "Install GCC 11 or later, or Clang 14 or later, and name it in CXX."
+_ADVICE = "Install GCC 11 or later, or Clang 16 or later, and name it in CXX."
 
 _CXX20_PROBE = """
 #include <version>
