@@ -64,6 +64,8 @@ class Backend {
   virtual void run(const ElementwiseTask& task, Scratch& scratch) = 0;
   virtual void reduce(const ReductionTask& task, Scratch& scratch) = 0;
 
+  virtual void zero(std::byte* address, size_t bytes) = 0;
+
   // Copies after all queued work. The host's side is ordinary memory, done with on return.
   virtual void copy(Direction direction, std::span<const CopyRange> ranges,
                     const CopyHooks& hooks = {}) = 0;
@@ -91,6 +93,9 @@ struct GpuStatus {
   std::string problem;  // why this card cannot be used; empty if it can
 };
 
+// The command that builds machine code for the card.
+std::string rebuild_advice(const GpuStatus& gpu);
+
 struct CudaStatus {
   std::string problem;  // why no card at all can be used; empty otherwise
   int driver_version = 0;
@@ -100,5 +105,8 @@ struct CudaStatus {
 
 // Loads the driver but creates no context.
 const CudaStatus& cuda_status();
+
+// Why `backend_for` would refuse the device; empty if it would not.
+std::string problem_with(Device device);
 
 }  // namespace gpuarr

@@ -3,7 +3,7 @@
 #include <atomic>
 #include <cstddef>
 
-#include "memory/host_buffer.hpp"
+#include "backend/host_buffer.hpp"
 
 namespace gpuarr {
 
@@ -23,6 +23,7 @@ struct Block {
   std::atomic<Residency> residency = Residency::Resident;
 
   Segment* segment = nullptr;  // null for empty and imported blocks
+  size_t slot = 0;             // where the pool lists this block
   HostBuffer backup;
   int exports = 0;
   bool imported = false;

@@ -7,8 +7,8 @@
 
 namespace gpuarr {
 
-// Host memory for a backup. Large ones are mapped on their own, so that freeing them really returns
-// the memory, and on huge pages, which are several times cheaper to touch for the first time.
+// Uninitialised host memory. Large buffers get their own huge pages, so that freeing them really
+// returns the memory to the system.
 class HostBuffer {
  public:
   HostBuffer() = default;

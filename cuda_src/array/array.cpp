@@ -1,0 +1,51 @@
+#include "array/array.hpp"
+
+#include "array/storage.hpp"
+
+namespace gpuarr {
+
+Array::Array(std::shared_ptr<Storage> storage, DType dtype, Dims shape, Dims strides,
+             int64_t offset)
+    : storage_(std::move(storage)),
+      shape_(std::move(shape)),
+      strides_(std::move(strides)),
+      offset_(offset),
+      dtype_(dtype) {}
+
+Array Array::empty(const Dims& shape, DType dtype, Device device) {
+  return empty(shape, dtype, device, c_axis_order(shape.size()));
+}
+
+Array Array::empty(const Dims& shape, DType dtype, Device device, const Dims& axis_order) {
+  const int64_t bytes = checked_byte_count(shape, gpuarr::itemsize(dtype));
+  return {std::make_shared<Storage>(device, bytes), dtype, shape,
+          dense_strides(shape, gpuarr::itemsize(dtype), axis_order), 0};
+}
+
+Array Array::view(Dims shape, Dims strides, int64_t shift) const {
+  return view(dtype_, std::move(shape), std::move(strides), shift);
+}
+
+Array Array::view(DType dtype, Dims shape, Dims strides, int64_t shift) const {
+  Array view(storage_, dtype, std::move(shape), std::move(strides), offset_ + shift);
+  view.writeable_ = writeable_;
+  return view;
+}
+
+Device Array::device() const { return storage_->device(); }
+
+uint64_t Array::address() const { return storage_->address() + offset_; }
+
+bool Array::is_c_contiguous() const {
+  return is_dense(shape_, strides_, itemsize(), c_axis_order(ndim()));
+}
+
+bool Array::is_f_contiguous() const {
+  return is_dense(shape_, strides_, itemsize(), f_axis_order(ndim()));
+}
+
+Dims Array::axis_order(Order order) const {
+  return axis_order_like(shape_, strides_, itemsize(), order, ndim());
+}
+
+}  // namespace gpuarr

@@ -1,0 +1,65 @@
+#include "array/devices.hpp"
+
+#include <atomic>
+#include <mutex>
+
+#include "core/error.hpp"
+#include "memory/pools.hpp"
+
+namespace gpuarr {
+namespace {
+
+std::mutex choice_mutex;
+std::optional<Device> chosen_device;
+
+}  // namespace
+
+Device default_device() {
+  {
+    const std::lock_guard lock(choice_mutex);
+    if (chosen_device) return *chosen_device;
+  }
+  constexpr Device first_gpu{DeviceType::Cuda, 0};
+  static const std::string problem = problem_with(first_gpu);
+  if (problem.empty()) return first_gpu;
+  if (static std::atomic<bool> warned{false}; !warned.exchange(true)) {
+    warn(WarningKind::User, concat("gpuarr is using the CPU because ", problem,
+                                   ". Set GPUARR_DEVICE=cpu to choose it without this warning."));
+  }
+  return {};
+}
+
+void choose_default_device(std::optional<Device> device) {
+  const std::lock_guard lock(choice_mutex);
+  chosen_device = device;
+}
+
+void synchronize_all() {
+  for (const Pool* pool : open_pools()) pool->backend().synchronize();
+}
+
+PauseReport pause_all(PauseTarget target) {
+  PauseReport report;
+  for (Pool* pool : open_pools()) report += pool->pause(target);
+  return report;
+}
+
+void resume_all() {
+  for (Pool* pool : open_pools()) pool->resume();
+}
+
+size_t trim_all() {
+  size_t bytes = 0;
+  for (Pool* pool : open_pools()) bytes += pool->trim();
+  return bytes;
+}
+
+MemoryInfo memory_info(Device device) { return pool_for(device).info(); }
+
+void reset_peak(Device device) { pool_for(device).reset_peak(); }
+
+void set_memory_limit(std::optional<Device> device, std::optional<size_t> bytes) {
+  limit_pools(device, bytes);
+}
+
+}  // namespace gpuarr

@@ -1,0 +1,76 @@
+#include "array/transfer.hpp"
+
+#include <array>
+
+#include "array/access.hpp"
+#include "array/elementwise.hpp"
+
+namespace gpuarr {
+namespace {
+
+bool is_stored_in(const Array& array, const Dims& axis_order) {
+  return is_dense(array.shape(), array.strides(), array.itemsize(), axis_order);
+}
+
+Array dense_like(const Array& array, Device device, const Dims& axis_order) {
+  return Array::empty(array.shape(), array.dtype(), device, axis_order);
+}
+
+Array densified(const Array& array, const Dims& axis_order) {
+  if (is_stored_in(array, axis_order)) return array;
+  Array dense = dense_like(array, array.device(), axis_order);
+  assign(dense, array);
+  return dense;
+}
+
+// The back end only reads the source's side of the range.
+void copy_range(Backend& backend, Direction direction, const void* device, const void* host,
+                int64_t bytes) {
+  if (bytes == 0) return;
+  const auto as_bytes = [](const void* data) {
+    return static_cast<std::byte*>(const_cast<void*>(data));
+  };
+  backend.copy(direction,
+               std::array{CopyRange{as_bytes(device), as_bytes(host), static_cast<size_t>(bytes)}});
+}
+
+}  // namespace
+
+void copy_from_host(const Array& destination, const void* source, const Dims& axis_order) {
+  if (!is_stored_in(destination, axis_order)) {
+    const Array dense = dense_like(destination, destination.device(), axis_order);
+    copy_from_host(dense, source, axis_order);
+    return assign(destination, dense);
+  }
+  const Access access({}, {&destination});
+  copy_range(access.backend(), Direction::ToDevice, access.write(destination), source,
+             destination.nbytes());
+}
+
+void copy_to_host(const Array& source, void* destination, const Dims& axis_order) {
+  const Array dense = densified(source, axis_order);
+  const Access access({&dense}, {});
+  copy_range(access.backend(), Direction::ToHost, access.read(dense), destination, dense.nbytes());
+}
+
+Array to_device(const Array& array, Device device) {
+  if (array.device() == device) return array;
+  if (array.device().type != DeviceType::Cpu && device.type != DeviceType::Cpu) {
+    return to_device(to_device(array, Device{}), device);
+  }
+  const Dims axis_order = array.axis_order(Order::Keep);
+  const Array source = densified(array, axis_order);
+  Array result = dense_like(array, device, axis_order);
+  // The CPU's Access always comes first, so that two threads cannot wait for each other.
+  if (device.type == DeviceType::Cpu) {
+    const Access host({}, {&result});
+    copy_to_host(source, host.write(result), axis_order);
+  } else {
+    const Access host({&source}, {});
+    copy_from_host(result, host.read(source), axis_order);
+  }
+  if (array.is_value()) result.mark_as_value();
+  return result;
+}
+
+}  // namespace gpuarr

@@ -1,0 +1,86 @@
+#include "backend/cuda/driver.hpp"
+
+#include <pthread.h>
+
+#include <atomic>
+
+#include "backend/cuda/gpu.hpp"
+#include "core/error.hpp"
+
+namespace gpuarr::cuda {
+namespace {
+
+std::atomic<bool> in_forked_child{false};
+
+void* look_up(const char* name, unsigned version) {
+  void* function = nullptr;
+  check(cudaGetDriverEntryPointByVersion(name, &function, version, cudaEnableDefault),
+        "loading the driver");
+  // A missing name is reported as a success.
+  if (function == nullptr) fail(ErrorKind::Runtime, "the NVIDIA driver lacks ", name);
+  return function;
+}
+
+Driver load_driver() {
+  Driver loaded;
+#define GA_LOOK_UP(name, version) \
+  loaded.name = reinterpret_cast<decltype(loaded.name)>(look_up(#name, version));
+  GA_FOR_EACH_DRIVER_CALL(GA_LOOK_UP)
+#undef GA_LOOK_UP
+  pthread_atfork(nullptr, nullptr, [] { in_forked_child = true; });
+  return loaded;
+}
+
+[[noreturn]] void report(bool out_of_memory, const char* doing, const char* reason) {
+  fail(out_of_memory ? ErrorKind::OutOfMemory : ErrorKind::Runtime, "CUDA failed while ", doing,
+       ": ", reason);
+}
+
+void refuse_forked_child() {
+  if (in_forked_child) {
+    fail(ErrorKind::Runtime,
+         "a forked process cannot use the GPU that its parent has opened: start it with "
+         "multiprocessing's 'spawn' or 'forkserver' method, or use device='cpu'");
+  }
+}
+
+}  // namespace
+
+const Driver& driver() {
+  static const Driver loaded = load_driver();
+  return loaded;
+}
+
+void check(cudaError_t status, const char* doing) {
+  if (status == cudaSuccess) return;
+  cudaGetLastError();  // or the next launch would be blamed for it
+  report(status == cudaErrorMemoryAllocation, doing, cudaGetErrorString(status));
+}
+
+void check(CUresult status, const char* doing) {
+  if (status == CUDA_SUCCESS) return;
+  const char* reason = nullptr;
+  driver().cuGetErrorString(status, &reason);
+  report(status == CUDA_ERROR_OUT_OF_MEMORY, doing, reason != nullptr ? reason : "unknown error");
+}
+
+CUcontext retain_context(int index) {
+  refuse_forked_child();
+  CUdevice device = 0;
+  CUcontext context = nullptr;
+  check(driver().cuDeviceGet(&device, index), "opening the GPU");
+  check(driver().cuDevicePrimaryCtxRetain(&context, device), "creating a context");
+  return context;
+}
+
+ContextScope::ContextScope(CUcontext context) : context_(context) {
+  refuse_forked_child();
+  check(driver().cuCtxGetCurrent(&previous_), "selecting the GPU");
+  if (previous_ != context_) check(driver().cuCtxSetCurrent(context_), "selecting the GPU");
+}
+
+ContextScope::~ContextScope() {
+  if (previous_ != context_) driver().cuCtxSetCurrent(previous_);
+}
+
+}  // namespace gpuarr::cuda

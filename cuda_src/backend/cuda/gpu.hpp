@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+namespace gpuarr::cuda {
+
+// What launches need to know of a card.
+struct Gpu {
+  int index = 0;
+  int multiprocessors = 0;
+  int threads_per_multiprocessor = 0;
+};
+
+// Throws unless `status` is success. `doing` completes "CUDA failed while ...".
+void check(cudaError_t status, const char* doing);
+
+}  // namespace gpuarr::cuda

@@ -1,0 +1,100 @@
+#include "backend/cuda/pinned_ring.hpp"
+
+#include <array>
+#include <cstring>
+
+#include "backend/cuda/handles.hpp"
+#include "backend/host_buffer.hpp"
+#include "backend/parallel_copy.hpp"
+
+namespace gpuarr::cuda {
+namespace {
+
+// The driver stages a small copy as fast as we could. It runs on the default stream, in order.
+void copy_through_driver(Direction direction, const CopyRange& range) {
+  if (direction == Direction::ToDevice) {
+    check(cudaMemcpy(range.device, range.host, range.bytes, cudaMemcpyHostToDevice), "uploading");
+  } else {
+    check(cudaMemcpy(range.host, range.device, range.bytes, cudaMemcpyDeviceToHost), "downloading");
+  }
+}
+
+}  // namespace
+
+// One thread's share of the ring: the thread works on one buffer while the GPU works on the other.
+class PinnedRing::Lane {
+ public:
+  void drain(Direction direction, CopyQueue& queue) {
+    try {
+      for (size_t turn = 0; true; ++turn) {
+        Slot& slot = slots_[turn % 2];
+        Slot& previous = slots_[1 - turn % 2];
+        slot.piece = queue.take();
+        if (slot.piece) start(direction, *slot.piece, slot);
+        if (previous.piece) {
+          complete(direction, *previous.piece, previous);
+          queue.finish(*previous.piece);
+          previous.piece.reset();
+        }
+        if (!slot.piece) return;
+      }
+    } catch (...) {
+      // The caller may unmap what is still in flight.
+      cudaStreamSynchronize(stream_.get());
+      for (Slot& slot : slots_) slot.piece.reset();
+      throw;
+    }
+  }
+
+ private:
+  struct Slot {
+    HostBuffer buffer{CopyQueue::kPieceBytes};
+    Pinning pinning = pin(buffer.data(), CopyQueue::kPieceBytes);
+    Event crossed = make_event();
+    std::optional<CopyQueue::Piece> piece;
+  };
+
+  void start(Direction direction, const CopyRange& piece, const Slot& slot) {
+    std::byte* buffer = slot.buffer.data();
+    if (direction == Direction::ToDevice) {
+      std::memcpy(buffer, piece.host, piece.bytes);
+      check(cudaMemcpyAsync(piece.device, buffer, piece.bytes, cudaMemcpyHostToDevice,
+                            stream_.get()),
+            "uploading");
+    } else {
+      check(cudaMemcpyAsync(buffer, piece.device, piece.bytes, cudaMemcpyDeviceToHost,
+                            stream_.get()),
+            "downloading");
+    }
+    check(cudaEventRecord(slot.crossed.get(), stream_.get()), "copying");
+  }
+
+  static void complete(Direction direction, const CopyRange& piece, const Slot& slot) {
+    check(cudaEventSynchronize(slot.crossed.get()), "copying");
+    if (direction == Direction::ToHost) std::memcpy(piece.host, slot.buffer.data(), piece.bytes);
+  }
+
+  Stream stream_ = make_stream();
+  std::array<Slot, 2> slots_;
+};
+
+PinnedRing::PinnedRing(CUcontext context) : context_(context) {}
+PinnedRing::~PinnedRing() = default;
+
+void PinnedRing::copy(Direction direction, std::span<const CopyRange> ranges,
+                      const CopyHooks& hooks) {
+  const size_t workers = CopyQueue::useful_workers(ranges);
+  if (workers == 0) {
+    return copy_in_turn(ranges, hooks,
+                        [direction](const auto& range) { copy_through_driver(direction, range); });
+  }
+  check(cudaStreamSynchronize(cudaStreamLegacy), "waiting for queued work");
+  const std::lock_guard lock(mutex_);
+  while (lanes_.size() < workers) lanes_.push_back(std::make_unique<Lane>());
+  CopyQueue::run(ranges, hooks, workers, [&](size_t worker, CopyQueue& queue) {
+    const ContextScope scope(context_);
+    lanes_[worker]->drain(direction, queue);
+  });
+}
+
+}  // namespace gpuarr::cuda

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "backend/backend.hpp"
+
+namespace gpuarr {
+
+// The host's virtual memory, on huge pages where the system allows: they are several times cheaper
+// to touch for the first time, to pin and to free.
+class HostPages final : public Pages {
+ public:
+  static constexpr size_t kHugePageBytes = size_t{2} << 20;
+
+  size_t granularity() const override { return kHugePageBytes; }
+  std::byte* reserve(size_t bytes) override;
+  void release(std::byte* address, size_t bytes) noexcept override;
+  bool map(std::byte* address, size_t bytes) override;
+  void unmap(std::byte* address, size_t bytes) noexcept override;
+  MemoryCount count() override;
+};
+
+}  // namespace gpuarr

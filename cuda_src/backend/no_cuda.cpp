@@ -1,0 +1,17 @@
+#include "backend/backends.hpp"
+#include "core/error.hpp"
+
+namespace gpuarr {
+
+const CudaStatus& cuda_status() {
+  static const CudaStatus status = [] {
+    CudaStatus absent;
+    absent.problem = "gpuarr was built without CUDA (`python -m gpuarr info` says why)";
+    return absent;
+  }();
+  return status;
+}
+
+Backend& cuda_backend(int /*index*/) { fail(ErrorKind::Runtime, cuda_status().problem); }
+
+}  // namespace gpuarr
