@@ -10,6 +10,18 @@ std::atomic<WarningHandler> warning_handler{nullptr};
 
 }  // namespace
 
+Error current_error() {
+  try {
+    throw;
+  } catch (const Error& error) {
+    return error;
+  } catch (const std::bad_alloc&) {
+    return {ErrorKind::OutOfMemory, "out of host memory"};
+  } catch (const std::exception& error) {
+    return {ErrorKind::Runtime, error.what()};
+  }
+}
+
 std::string format_bytes(size_t bytes) {
   if (bytes < 1024) return concat(bytes, " B");
   auto amount = static_cast<double>(bytes) / 1024;

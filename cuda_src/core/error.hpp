@@ -45,6 +45,9 @@ template <class... Parts>
   throw Error(kind, concat(parts...));
 }
 
+// Inside a catch block: the exception being handled, whatever its type, as an Error.
+Error current_error();
+
 // "1.50 GiB", for messages.
 std::string format_bytes(size_t bytes);
 

@@ -77,6 +77,17 @@ Dims stored_axis_order(const Dims& shape, const Dims& strides) {
   return order;
 }
 
+Dims axis_order_like(const Dims& shape, const Dims& strides, int64_t itemsize, Order order,
+                     size_t ndim) {
+  if (order == Order::F) return f_axis_order(ndim);
+  if (order == Order::C || (order == Order::Keep && ndim != shape.size()) ||
+      is_dense(shape, strides, itemsize, c_axis_order(shape.size()))) {
+    return c_axis_order(ndim);
+  }
+  if (is_dense(shape, strides, itemsize, f_axis_order(shape.size()))) return f_axis_order(ndim);
+  return order == Order::Any ? c_axis_order(ndim) : stored_axis_order(shape, strides);
+}
+
 Dims dense_strides(const Dims& shape, int64_t itemsize, const Dims& axis_order) {
   Dims strides(shape.size());
   int64_t stride = itemsize;

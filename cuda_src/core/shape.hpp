@@ -35,6 +35,10 @@ Dims f_axis_order(size_t ndim);
 // The order in which a copy with order='K' would be stored: by falling size of stride.
 Dims stored_axis_order(const Dims& shape, const Dims& strides);
 
+// The axis order that `order` asks of a new array of `ndim` axes that is modelled on this layout.
+Dims axis_order_like(const Dims& shape, const Dims& strides, int64_t itemsize, Order order,
+                     size_t ndim);
+
 Dims dense_strides(const Dims& shape, int64_t itemsize, const Dims& axis_order);
 
 // Whether the elements fill one range of memory, in `axis_order`. Empty arrays do.
