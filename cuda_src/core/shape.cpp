@@ -70,7 +70,8 @@ Dims stored_axis_order(const Dims& shape, const Dims& strides) {
   Dims order = c_axis_order(shape.size());
   // Insertion sort, since it is stable without allocating.
   for (size_t i = 1; i < order.size(); ++i) {
-    for (size_t j = i; j > 0 && std::abs(strides[order[j]]) > std::abs(strides[order[j - 1]]); --j) {
+    for (size_t j = i; j > 0 && std::abs(strides[order[j]]) > std::abs(strides[order[j - 1]]);
+         --j) {
       std::swap(order[j], order[j - 1]);
     }
   }

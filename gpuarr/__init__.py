@@ -1,0 +1,100 @@
+"""NumPy arrays on NVIDIA GPUs, with memory that can be paused."""
+
+from numpy import (
+    bool,
+    bool_,
+    can_cast,
+    complex64,
+    complex128,
+    complexfloating,
+    dtype,
+    e,
+    euler_gamma,
+    finfo,
+    float16,
+    float32,
+    float64,
+    floating,
+    generic,
+    iinfo,
+    inexact,
+    inf,
+    int8,
+    int16,
+    int32,
+    int64,
+    int_,
+    integer,
+    intp,
+    isdtype,
+    issubdtype,
+    nan,
+    newaxis,
+    number,
+    pi,
+    promote_types,
+    result_type,
+    signedinteger,
+    uint8,
+    uint16,
+    uint32,
+    uint64,
+    uintp,
+    unsignedinteger,
+)
+
+from gpuarr import _ufuncs, memory
+from gpuarr._config import config
+from gpuarr._core import (
+    arange,
+    array,
+    asarray,
+    ascontiguousarray,
+    asfortranarray,
+    asnumpy,
+    broadcast_to,
+    default_device,
+    empty,
+    empty_like,
+    expand_dims,
+    eye,
+    from_dlpack,
+    full,
+    full_like,
+    identity,
+    may_share_memory,
+    moveaxis,
+    ndarray,
+    ones,
+    ones_like,
+    pause,
+    resume,
+    synchronize,
+    ufunc,
+    where,
+    zeros,
+    zeros_like,
+)
+from gpuarr._elementwise import around, clip, round
+from gpuarr._errors import DiscardedError, OutOfMemoryError
+from gpuarr._info import show_config
+from gpuarr._manipulation import (
+    astype,
+    copy,
+    imag,
+    matrix_transpose,
+    ndim,
+    ravel,
+    real,
+    reshape,
+    shape,
+    size,
+    squeeze,
+    swapaxes,
+    transpose,
+)
+from gpuarr._ranges import linspace
+
+globals().update(_ufuncs.BY_NAME)
+
+__version__ = "0.1.0"

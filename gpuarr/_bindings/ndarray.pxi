@@ -1,0 +1,453 @@
+# The array type. Its methods delegate to the files of their topics.
+
+cimport cython
+from libcpp.utility cimport move
+
+from gpuarr._cpp cimport views as cpp_views
+from gpuarr._cpp.array cimport Array
+from gpuarr._cpp.elementwise cimport Ufunc
+from gpuarr._cpp.memory cimport Residency
+
+
+@cython.final
+@cython.no_gc
+@cython.freelist(16)
+cdef class ndarray:
+    """ndarray(shape, dtype=float, *, order="C", device=None)
+
+    An n-dimensional array on a GPU or on the CPU, with the meaning of `numpy.ndarray`.
+
+    Calling the class is the same as calling `empty`. Where NumPy returns a scalar, gpuarr returns
+    a 0-d array that behaves as one: it is immutable and hashable.
+    """
+
+    cdef Array array
+    cdef readonly object base
+    """The array whose memory this one views, or None if the memory is its own."""
+    cdef object __weakref__
+
+    # Makes the operators of NumPy's arrays and scalars give way to ours.
+    __array_priority__ = 100.0
+
+    def __cinit__(self, shape=None, dtype=None, *, order="C", device=None):
+        # Not in __init__, which could be skipped, or called again while another thread reads.
+        if shape is not FILLED_BY_WRAP:
+            self.array = empty_array(shape, dtype, order, device)
+
+    def __dealloc__(self):
+        if self.array.storage().use_count() == 1:
+            with nogil:
+                self.array = Array()
+
+    @property
+    def shape(self):
+        """The length of each axis."""
+        return as_tuple(self.array.shape())
+
+    @property
+    def strides(self):
+        """The bytes from one element to the next along each axis."""
+        return as_tuple(self.array.strides())
+
+    @property
+    def dtype(self):
+        """The `numpy.dtype` of the elements."""
+        return numpy_dtype(self.array.dtype())
+
+    @property
+    def ndim(self):
+        """The number of axes."""
+        return self.array.ndim()
+
+    @property
+    def size(self):
+        """The number of elements."""
+        return self.array.size()
+
+    @property
+    def itemsize(self):
+        """The bytes in one element."""
+        return self.array.itemsize()
+
+    @property
+    def nbytes(self):
+        """The bytes in all elements."""
+        return self.array.nbytes()
+
+    @property
+    def flags(self):
+        """Whether the array is contiguous, writeable and the owner of its memory."""
+        return ArrayFlags(self)
+
+    @property
+    def device(self):
+        """Where the array lives."""
+        return wrap_device(self.array.device())
+
+    @property
+    def data_ptr(self):
+        """The address of the first element, to look at. Share memory through DLPack instead."""
+        return self.array.address()
+
+    # Views
+
+    @property
+    def T(self):
+        """A view with the axes reversed."""
+        return wrap_view(cpp_views.transpose(self.array), self)
+
+    @property
+    def mT(self):
+        """A view with the last two axes swapped."""
+        return wrap_view(cpp_views.matrix_transpose(self.array), self)
+
+    @property
+    def real(self):
+        """A view of the real parts."""
+        return real_part(self)
+
+    @real.setter
+    def real(self, value):
+        assign_object(cpp_views.real_part(self.array), value)
+
+    @property
+    def imag(self):
+        """A view of the imaginary parts; read-only zeros if the array is not complex."""
+        return imaginary_part(self)
+
+    @imag.setter
+    def imag(self, value):
+        assign_object(cpp_views.imaginary_part(self.array), value)
+
+    def reshape(self, *shape, order="C", copy=None):
+        """Return the elements in a new shape, as a view where possible. One length may be -1."""
+        return reshape_array(self, shape, order, copy)
+
+    def ravel(self, order="C"):
+        """Return the elements in one contiguous dimension, as a view where possible."""
+        return flatten_array(self, order, False)
+
+    def flatten(self, order="C"):
+        """Return a copy of the elements in one dimension."""
+        return flatten_array(self, order, True)
+
+    def transpose(self, *axes):
+        """Return a view with the axes in the given order, by default reversed."""
+        return transpose_array(self, axes)
+
+    def swapaxes(self, axis1, axis2, /):
+        """Return a view with two axes swapped."""
+        return wrap_view(cpp_views.swapaxes(self.array, as_integer(axis1), as_integer(axis2)), self)
+
+    def squeeze(self, axis=None):
+        """Return a view without the given axes of length 1, by default without any."""
+        return squeeze_array(self, axis)
+
+    def view(self, dtype=None):
+        """Return a view that reads the same bytes as `dtype`, by default the array's own."""
+        return reinterpret_array(self, dtype)
+
+    # Indexing
+
+    def __getitem__(self, key):
+        return get_item(self, key)
+
+    def __setitem__(self, key, value):
+        set_item(self, key, value)
+
+    def __delitem__(self, key):
+        raise ValueError("cannot delete array elements")
+
+    def __len__(self):
+        if self.array.ndim() == 0:
+            raise TypeError("a 0-d array has no len()")
+        return self.array.shape()[0]
+
+    def __iter__(self):
+        if self.array.ndim() == 0:
+            raise TypeError("cannot iterate over a 0-d array")
+        return map(self.__getitem__, range(len(self)))
+
+    def __contains__(self, value):
+        found = self == value
+        return found is not False and bool(found.any())
+
+    def fill(self, value):
+        """Set every element to one value."""
+        fill_array(self, value)
+
+    # Operators
+
+    def __add__(self, other):
+        return binary_operator(Ufunc.Add, self, other)
+
+    def __radd__(self, other):
+        return reflected_operator(Ufunc.Add, self, other)
+
+    def __iadd__(self, other):
+        return inplace_operator(Ufunc.Add, self, other)
+
+    def __sub__(self, other):
+        return binary_operator(Ufunc.Subtract, self, other)
+
+    def __rsub__(self, other):
+        return reflected_operator(Ufunc.Subtract, self, other)
+
+    def __isub__(self, other):
+        return inplace_operator(Ufunc.Subtract, self, other)
+
+    def __mul__(self, other):
+        return binary_operator(Ufunc.Multiply, self, other)
+
+    def __rmul__(self, other):
+        return reflected_operator(Ufunc.Multiply, self, other)
+
+    def __imul__(self, other):
+        return inplace_operator(Ufunc.Multiply, self, other)
+
+    def __truediv__(self, other):
+        return binary_operator(Ufunc.Divide, self, other)
+
+    def __rtruediv__(self, other):
+        return reflected_operator(Ufunc.Divide, self, other)
+
+    def __itruediv__(self, other):
+        return inplace_operator(Ufunc.Divide, self, other)
+
+    def __floordiv__(self, other):
+        return binary_operator(Ufunc.FloorDivide, self, other)
+
+    def __rfloordiv__(self, other):
+        return reflected_operator(Ufunc.FloorDivide, self, other)
+
+    def __ifloordiv__(self, other):
+        return inplace_operator(Ufunc.FloorDivide, self, other)
+
+    def __mod__(self, other):
+        return binary_operator(Ufunc.Remainder, self, other)
+
+    def __rmod__(self, other):
+        return reflected_operator(Ufunc.Remainder, self, other)
+
+    def __imod__(self, other):
+        return inplace_operator(Ufunc.Remainder, self, other)
+
+    def __lshift__(self, other):
+        return binary_operator(Ufunc.LeftShift, self, other)
+
+    def __rlshift__(self, other):
+        return reflected_operator(Ufunc.LeftShift, self, other)
+
+    def __ilshift__(self, other):
+        return inplace_operator(Ufunc.LeftShift, self, other)
+
+    def __rshift__(self, other):
+        return binary_operator(Ufunc.RightShift, self, other)
+
+    def __rrshift__(self, other):
+        return reflected_operator(Ufunc.RightShift, self, other)
+
+    def __irshift__(self, other):
+        return inplace_operator(Ufunc.RightShift, self, other)
+
+    def __and__(self, other):
+        return binary_operator(Ufunc.BitwiseAnd, self, other)
+
+    def __rand__(self, other):
+        return reflected_operator(Ufunc.BitwiseAnd, self, other)
+
+    def __iand__(self, other):
+        return inplace_operator(Ufunc.BitwiseAnd, self, other)
+
+    def __or__(self, other):
+        return binary_operator(Ufunc.BitwiseOr, self, other)
+
+    def __ror__(self, other):
+        return reflected_operator(Ufunc.BitwiseOr, self, other)
+
+    def __ior__(self, other):
+        return inplace_operator(Ufunc.BitwiseOr, self, other)
+
+    def __xor__(self, other):
+        return binary_operator(Ufunc.BitwiseXor, self, other)
+
+    def __rxor__(self, other):
+        return reflected_operator(Ufunc.BitwiseXor, self, other)
+
+    def __ixor__(self, other):
+        return inplace_operator(Ufunc.BitwiseXor, self, other)
+
+    def __divmod__(self, other):
+        return binary_operator(Ufunc.Divmod, self, other)
+
+    def __rdivmod__(self, other):
+        return reflected_operator(Ufunc.Divmod, self, other)
+
+    def __pow__(self, other, modulus=None):
+        return binary_operator(Ufunc.Power, self, other) if modulus is None else NotImplemented
+
+    def __rpow__(self, other, modulus=None):
+        return reflected_operator(Ufunc.Power, self, other) if modulus is None else NotImplemented
+
+    def __ipow__(self, other):
+        return inplace_operator(Ufunc.Power, self, other)
+
+    def __richcmp__(self, other, int relation):
+        return binary_operator(comparison_for(relation), self, other)
+
+    def __neg__(self):
+        return unary_operator(Ufunc.Negative, self)
+
+    def __pos__(self):
+        return unary_operator(Ufunc.Positive, self)
+
+    def __abs__(self):
+        return unary_operator(Ufunc.Absolute, self)
+
+    def __invert__(self):
+        return unary_operator(Ufunc.Invert, self)
+
+    # Elementwise methods
+
+    def clip(self, min=None, max=None, out=None, **keywords):
+        """Return the elements limited to a range. The other keywords are a ufunc's."""
+        return clip_between(self, min, max, out=out, **keywords)
+
+    def round(self, decimals=0, out=None):
+        """Return the elements rounded to `decimals` places, with ties going to the even digit."""
+        return round_array(self, as_integer(decimals), out)
+
+    def __round__(self, ndigits=None):
+        return round_value(self, ndigits)
+
+    def conjugate(self):
+        """Return the complex conjugates; the array itself if it is not complex."""
+        return conjugate_array(self)
+
+    def conj(self):
+        """The same as `conjugate`."""
+        return conjugate_array(self)
+
+    # Copies
+
+    def astype(self, dtype, order="K", casting="unsafe", subok=True, copy=True, *, device=None):
+        """Return a copy cast to `dtype`; with ``copy=False``, the array itself if it will do."""
+        return cast_checked(self, dtype, order, casting, copy, device)
+
+    def copy(self, order="C"):
+        """Return a copy on the same device."""
+        return like_source(copy_of(self.array, as_order(order, Order.C)), self)
+
+    def __copy__(self):
+        return self.copy("K")
+
+    def __deepcopy__(self, memo):
+        return self.copy("K")
+
+    def __reduce__(self):
+        raise TypeError("cannot pickle a gpuarr array: pickle the NumPy array from .get() instead")
+
+    # Other devices and libraries
+
+    def get(self, *, out=None):
+        """Copy the elements into a new NumPy array with the same memory order, or into `out`."""
+        return download(self.array) if out is None else download_into(self.array, out)
+
+    def to_numpy(self):
+        """Copy the elements into a new NumPy array with the same memory order."""
+        return download(self.array)
+
+    def to_device(self, device, /):
+        """Return a copy on `device`, or the array itself if it is there already."""
+        return move_array(self, as_device(device))
+
+    def __array__(self, dtype=None, copy=None):
+        return download_implicitly(self, dtype, copy)
+
+    def __dlpack__(self, *, stream=None, max_version=None, dl_device=None, copy=None):
+        """Lend the memory to another library. It cannot be paused until that library lets go."""
+        return export_capsule(self, stream, max_version, dl_device, copy)
+
+    def __dlpack_device__(self):
+        """Return DLPack's code for the type of device, and the device's index."""
+        return dlpack_device_of(self)
+
+    # Python objects
+
+    def item(self, *index):
+        """Return one element as a Python number: the only one, or the one at `index`."""
+        return fetch_item(self, index)
+
+    def tolist(self):
+        """Return the elements as nested lists of Python numbers."""
+        return download(self.array).tolist()
+
+    def __bool__(self):
+        if self.array.size() != 1:
+            raise ValueError(
+                f"the truth value of an array with {self.size} elements is ambiguous: "
+                "use .any(), .all() or .size"
+            )
+        return bool(download(self.array))
+
+    def __int__(self):
+        return int(fetch_number(self))
+
+    def __float__(self):
+        return float(fetch_number(self))
+
+    def __complex__(self):
+        return complex(fetch_number(self))
+
+    def __index__(self):
+        return fetch_index(self)
+
+    def __hash__(self):
+        if not self.array.is_value():
+            raise TypeError("unhashable type: 'gpuarr.ndarray'")
+        number = self.item()
+        # A NaN hashes by identity, and every fetch makes a new one.
+        return hash(number) if number == number else id(self)
+
+    def __repr__(self):
+        from gpuarr._printing import array_repr
+        return array_repr(self)
+
+    def __str__(self):
+        from gpuarr._printing import array_str
+        return array_str(self)
+
+    def __format__(self, spec):
+        if spec and self.array.ndim() == 0:
+            return format(download(self.array), spec)
+        return object.__format__(self, spec)
+
+    # Pausing
+
+    @property
+    def is_paused(self):
+        """Whether the memory has been given back, be it copied to the host or discarded."""
+        return self.array.storage().get().residency() != Residency.Resident
+
+    def pause(self, to="host"):
+        """Give back the memory that this array and its views share, and report what was freed.
+
+        With ``to="host"`` the elements wait in host memory, and any use brings them back. With
+        ``to="discard"`` they are lost: any use raises `DiscardedError` until `resume`.
+        Small arrays share pages, so pausing just one may free nothing.
+        """
+        return pause_array(self, to)
+
+    def resume(self):
+        """Bring a paused array back at the same address. A discarded one comes back as zeros."""
+        with nogil:
+            self.array.storage().get().resume()
+
+
+cdef object FILLED_BY_WRAP = object()
+
+
+cdef inline ndarray wrap(Array array):
+    cdef ndarray wrapped = ndarray.__new__(ndarray, FILLED_BY_WRAP)
+    wrapped.array = move(array)
+    return wrapped

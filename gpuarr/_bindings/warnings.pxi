@@ -1,0 +1,26 @@
+# Passes the core's warnings to Python's `warnings` module.
+
+from libcpp cimport bool as cpp_bool
+
+from gpuarr._cpp.errors cimport WarningKind, set_warning_handler
+
+
+cdef extern from "Python.h":
+    # Declared to raise nothing: an exception must stay set while the C++ stack unwinds.
+    int warn_or_set_exception "PyErr_WarnEx"(object category, const char*, Py_ssize_t stack_level)
+
+
+cdef dict WARNING_CATEGORIES = {
+    <int>WarningKind.User: UserWarning,
+    <int>WarningKind.Runtime: RuntimeWarning,
+    <int>WarningKind.Complex: np.exceptions.ComplexWarning,
+    <int>WarningKind.Deprecation: DeprecationWarning,
+}
+
+
+cdef cpp_bool issue_warning(WarningKind kind, const char* message) noexcept nogil:
+    with gil:
+        return warn_or_set_exception(WARNING_CATEGORIES[<int>kind], message, 1) == 0
+
+
+set_warning_handler(issue_warning)

@@ -1,0 +1,30 @@
+# distutils: language = c++
+# cython: language_level=3, auto_pickle=False
+
+"""The one extension module, and so the one owner of the pools, the streams and the CUDA runtime.
+
+The included files share a namespace. They convert arguments, release the GIL, call C++ and wrap.
+"""
+
+cimport numpy as cnp
+
+import numpy as np
+
+cnp.import_array()
+
+include "_bindings/warnings.pxi"
+include "_bindings/dtypes.pxi"
+include "_bindings/devices.pxi"
+include "_bindings/convert.pxi"
+include "_bindings/ndarray.pxi"
+include "_bindings/flags.pxi"
+include "_bindings/views.pxi"
+include "_bindings/indexing.pxi"
+include "_bindings/creation.pxi"
+include "_bindings/transfer.pxi"
+include "_bindings/asarray.pxi"
+include "_bindings/ufunc.pxi"
+include "_bindings/operators.pxi"
+include "_bindings/elementwise.pxi"
+include "_bindings/dlpack.pxi"
+include "_bindings/memory.pxi"

@@ -1,0 +1,39 @@
+from libcpp.optional cimport optional
+from libcpp.string cimport string
+from libcpp.vector cimport vector
+
+from gpuarr._cpp.core cimport Device
+from gpuarr._cpp.errors cimport raise_error
+from gpuarr._cpp.memory cimport MemoryInfo, PauseReport, PauseTarget
+
+
+cdef extern from "array/devices.hpp" namespace "gpuarr" nogil:
+    Device default_device() except +raise_error
+    void choose_default_device(optional[Device]) except +raise_error
+
+    void synchronize_all() except +raise_error
+    PauseReport pause_all(PauseTarget) except +raise_error
+    void resume_all() except +raise_error
+    size_t trim_all() except +raise_error
+
+    MemoryInfo memory_info(Device) except +raise_error
+    void reset_peak(Device) except +raise_error
+    void set_memory_limit(optional[Device], optional[size_t]) except +raise_error
+
+
+cdef extern from "backend/backend.hpp" namespace "gpuarr" nogil:
+    cppclass GpuStatus:
+        string name
+        int major
+        int minor
+        size_t total_bytes
+        bint runs_from_ptx
+        string problem
+
+    cppclass CudaStatus:
+        string problem
+        int driver_version
+        int runtime_version
+        vector[GpuStatus] gpus
+
+    CudaStatus cuda_status() except +raise_error

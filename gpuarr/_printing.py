@@ -1,0 +1,57 @@
+"""The text of an array: NumPy formats it, from only the elements that are shown."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gpuarr._core import fetch_edges, is_discarded, ndarray
+
+_PREFIX = "array("
+_IMPLIED_DTYPES = ("bool", "int64", "float64", "complex128")
+
+
+def _format_elements(a: ndarray, **layout: Any) -> str:
+    options = np.get_printoptions()
+    if a.size <= options["threshold"]:
+        return np.array2string(a.get(), **layout)
+    count = options["edgeitems"]
+    # NumPy shows the last element even when it is asked for no edges.
+    fetched = max(count, 1)
+    edges: NDArray[Any] = fetch_edges(a, fetched)
+    for axis, length in enumerate(a.shape):
+        if length > 2 * fetched:
+            # NumPy neither shows nor measures this filler, but prints "..." in its place.
+            edges = np.insert(edges, fetched, 0, axis)
+    return np.array2string(edges, threshold=0, **layout)
+
+
+def _describe_paused(a: ndarray) -> str:
+    state = "discarded" if is_discarded(a) else "paused"
+    return f"{_PREFIX}<{state}>, shape={a.shape}, dtype={a.dtype})"
+
+
+def array_str(a: ndarray) -> str:
+    if a.is_paused:
+        return _describe_paused(a)
+    return str(a.get()) if a.ndim == 0 else _format_elements(a)
+
+
+def array_repr(a: ndarray) -> str:
+    if a.is_paused:
+        return _describe_paused(a)
+    options = np.get_printoptions()
+    if a.size <= options["threshold"] or options.get("override_repr") is not None:
+        return repr(a.get())
+
+    # NumPy would add the shape of the edges, so the end of the text is put together here.
+    text = _PREFIX + _format_elements(a, separator=", ", prefix=_PREFIX, suffix=")")
+    details = [f"shape={a.shape}"] if options["legacy"] in (False, "2.2") else []
+    if a.dtype.name not in _IMPLIED_DTYPES:
+        details.append(f"dtype={a.dtype}")
+    if not details:
+        return text + ")"
+    ending = ", ".join(details) + ")"
+    last_line = text.rpartition("\n")[2]
+    fits = len(f"{last_line}, {ending}") <= options["linewidth"]
+    return text + (", " if fits else ",\n" + " " * len(_PREFIX)) + ending

@@ -1,0 +1,11 @@
+"""Names for the kinds of argument that many functions take."""
+
+from collections.abc import Sequence
+from typing import Literal, SupportsIndex, TypeAlias
+
+from gpuarr._core import ArrayDevice
+
+Axes: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
+Shape: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
+Order: TypeAlias = Literal["C", "F", "A", "K"] | None
+DeviceLike: TypeAlias = ArrayDevice | str | None

@@ -1,0 +1,41 @@
+"""Runs every test on each device.
+
+Tests marked ``no_device``, and those of the build and the benchmarks, run once. Tests marked
+``gpu`` run only on a GPU. Tests marked ``large`` run on a GPU, and on the CPU if LARGE=1.
+"""
+
+import os
+from pathlib import Path
+
+import pytest
+
+import gpuarr as ga
+
+RUN_ONCE = [Path(__file__).parent / folder for folder in ("toolchain", "benchmarks")]
+
+
+def pytest_generate_tests(metafunc):
+    test = metafunc.definition
+    if test.get_closest_marker("gpu"):
+        metafunc.parametrize("device", ["cuda:0"], indirect=True)
+    elif not test.get_closest_marker("no_device") and set(RUN_ONCE).isdisjoint(test.path.parents):
+        metafunc.parametrize("device", ["cpu", "cuda:0"], indirect=True)
+
+
+@pytest.fixture(scope="session")
+def gpu_problem():
+    """Why cuda:0 cannot be used; empty if it can."""
+    status = ga._core.cuda_status()
+    return status["problem"] or status["gpus"][0]["problem"]
+
+
+@pytest.fixture(autouse=True)
+def device(request, monkeypatch):
+    """The name of the test's default device. For a test that runs once, that is the CPU."""
+    name = getattr(request, "param", "cpu")
+    if name != "cpu" and (problem := request.getfixturevalue("gpu_problem")):
+        pytest.skip(f"no GPU: {problem}")
+    if name == "cpu" and request.node.get_closest_marker("large") and os.getenv("LARGE") != "1":
+        pytest.skip("needs gigabytes of host memory: set LARGE=1")
+    monkeypatch.setattr(ga.config, "device", name)
+    return name
