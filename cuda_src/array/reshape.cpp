@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "array/elementwise.hpp"
+#include "array/result_layout.hpp"
 #include "core/error.hpp"
 
 namespace gpuarr {
@@ -85,6 +86,14 @@ std::optional<Array> flat_view(const Array& array, Order order) {
   return flatten_dense(array);
 }
 
-Array flat_copy(const Array& array, Order order) { return flatten_dense(copy(array, order)); }
+Array flat_copy(const Array& array, Order order) {
+  // NumPy counts the elements as a ufunc visits them. Unlike a copy, that leaves broadcast axes
+  // where they are.
+  ResultLayout layout;
+  layout.include(array);
+  const Array dense = layout.allocate(array.dtype(), order);
+  assign(dense, array);
+  return flatten_dense(dense);
+}
 
 }  // namespace gpuarr

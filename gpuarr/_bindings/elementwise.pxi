@@ -1,0 +1,60 @@
+# The elementwise functions that are not ufuncs.
+
+from libcpp.utility cimport move
+
+from gpuarr._cpp cimport elementwise as cpp_elementwise
+from gpuarr._cpp.array cimport Array, Operand
+from gpuarr._cpp.core cimport Device, is_complex
+from gpuarr._cpp.elementwise cimport Ufunc, UfuncInputs
+
+
+def where(condition, x, y, /):
+    """Return the elements of `x` where `condition` is nonzero, and those of `y` elsewhere."""
+    cdef Device device = device_for((condition, x, y))
+    cdef UfuncInputs inputs
+    inputs[0] = as_operand(condition, device)
+    inputs[1] = as_operand(x, device)
+    inputs[2] = as_operand(y, device)
+    cdef Array result
+    with nogil:
+        result = cpp_elementwise.where(inputs[0], inputs[1], inputs[2])
+        inputs = UfuncInputs()
+    return wrap(move(result))
+
+
+def clip_between(
+    a, low, high, /, *, out, where=NOT_GIVEN, casting=NOT_GIVEN, order=None, dtype=None, subok=True
+):
+    cdef UfuncArguments call = UfuncArguments.__new__(UfuncArguments)
+    inputs = (a, 0 if low is None else low, 0 if high is None else high)
+    call.read(inputs, 1, out, where, casting, order, dtype, subok)
+    cdef const Operand* low_bound = &call.inputs[1]
+    cdef const Operand* high_bound = &call.inputs[2]
+    if low is None:
+        low_bound = NULL
+    if high is None:
+        high_bound = NULL
+    cdef Array result
+    with nogil:
+        result = cpp_elementwise.clip(call.inputs[0], low_bound, high_bound, call.options)
+        call.release()
+    return call.result(0, result)
+
+
+cdef ndarray round_array(ndarray a, int decimals, object out):
+    cdef const Array* destination = as_output(out)
+    cdef Array result
+    with nogil:
+        result = cpp_elementwise.round(a.array, decimals, destination)
+    return wrap(move(result)) if out is None else out
+
+
+cdef object round_value(ndarray a, object ndigits):
+    """Python's `round`, which NumPy's scalars have and its arrays do not."""
+    if a.array.ndim() != 0 or is_complex(a.array.dtype()):
+        raise TypeError("round() takes only a real scalar: use the array's round method")
+    return round(fetch_number(a).item()) if ndigits is None else round_array(a, ndigits, None)
+
+
+cdef ndarray conjugate_array(ndarray a):
+    return unary_operator(Ufunc.Conjugate, a) if is_complex(a.array.dtype()) else a

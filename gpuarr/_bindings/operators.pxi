@@ -1,0 +1,70 @@
+# What the array's operators do. No Python code runs on the way unless an operand must be uploaded.
+
+from cpython.object cimport Py_EQ, Py_GE, Py_GT, Py_LE, Py_LT
+from libcpp.utility cimport move
+
+from gpuarr._cpp cimport elementwise as cpp_elementwise
+from gpuarr._cpp.array cimport Array, Operand
+from gpuarr._cpp.core cimport Device
+from gpuarr._cpp.elementwise cimport OperandSpan, Ufunc, UfuncInputs, UfuncResults
+
+
+cdef inline bint is_operand(object obj) except -1:
+    """Any other type gets its own chance to handle the operator."""
+    return isinstance(
+        obj, (ndarray, float, int, complex, cnp.generic, cnp.ndarray, list, tuple, range)
+    )
+
+
+cdef object run_operator(Ufunc code, object left, object right, Device device, ndarray out):
+    cdef const Array* destination = as_output(out)
+    cdef UfuncInputs inputs
+    cdef UfuncResults results
+    inputs[0] = as_operand(left, device)
+    inputs[1] = as_operand(right, device)
+    with nogil:
+        results = cpp_elementwise.call_operator(code, OperandSpan(inputs.data(), 2), destination)
+        # Freeing an operand that was uploaded for the call may wait for the device.
+        inputs = UfuncInputs()
+    if code == Ufunc.Divmod:
+        return wrap(move(results[0])), wrap(move(results[1]))
+    return wrap(move(results[0])) if out is None else out
+
+
+cdef inline object binary_operator(Ufunc code, ndarray a, object other):
+    if not is_operand(other):
+        return NotImplemented
+    return run_operator(code, a, other, a.array.device(), None)
+
+
+cdef inline object reflected_operator(Ufunc code, ndarray a, object other):
+    if not is_operand(other):
+        return NotImplemented
+    return run_operator(code, other, a, a.array.device(), None)
+
+
+cdef inline object inplace_operator(Ufunc code, ndarray a, object other):
+    # For a value, Python then tries the plain operator and rebinds; see Note [Values].
+    if a.array.is_value() or not is_operand(other):
+        return NotImplemented
+    return run_operator(code, a, other, a.array.device(), a)
+
+
+cdef ndarray unary_operator(Ufunc code, ndarray a):
+    cdef Operand operand = Operand(a.array)
+    cdef UfuncResults results
+    with nogil:
+        results = cpp_elementwise.call_operator(code, OperandSpan(&operand, 1), NULL)
+    return wrap(move(results[0]))
+
+
+cdef inline Ufunc comparison_for(int relation) noexcept:
+    if relation == Py_LT:
+        return Ufunc.Less
+    if relation == Py_LE:
+        return Ufunc.LessEqual
+    if relation == Py_GT:
+        return Ufunc.Greater
+    if relation == Py_GE:
+        return Ufunc.GreaterEqual
+    return Ufunc.Equal if relation == Py_EQ else Ufunc.NotEqual
