@@ -134,7 +134,7 @@ def _describe_device() -> str:
 
 def _choose_reductions(array: "ga.ndarray") -> list[_Reduction]:
     """Treat the first axis as time, and skip NaNs if there are any."""
-    prefix = "nan" if ga.isnan(array).any() else ""
+    prefix = "nan" if np.isnan(array.min().get()) else ""  # Any NaN spreads to the minimum.
     if array.ndim < 2:
         return [_Reduction(prefix + name, None) for name in ("mean", "std", "max", "min")]
     frame_axes = 1 if array.ndim == 2 else tuple(range(1, array.ndim))

@@ -11,6 +11,7 @@ import pytest
 
 import gpuarr as ga
 from gpuarr._demo import main
+from support import ALL_DTYPES
 
 SURVIVED = "all 4 answers are the same, bit for bit"
 
@@ -33,7 +34,8 @@ def run_on(tmp_path, capsys):
     return run
 
 
-def test_the_command_shows_a_generated_stack():
+def test_the_command_shows_a_generated_stack(device, monkeypatch):
+    monkeypatch.setenv("GPUARR_DEVICE", device)
     run = subprocess.run(
         [sys.executable, "-m", "gpuarr", "demo"],
         cwd=Path(__file__).parents[1],
@@ -43,6 +45,7 @@ def test_the_command_shows_a_generated_stack():
     )
     assert run.returncode == 0, run.stdout + run.stderr
     assert len(re.findall(r"\dx +(identical|within)", run.stdout)) == 4
+    assert run.stdout.startswith(f"device  {device}")
     assert SURVIVED in run.stdout
 
     size = re.search(r"^data .*, (\S+ .iB)$", run.stdout, re.MULTILINE)[1]
@@ -55,7 +58,7 @@ def test_the_command_shows_a_generated_stack():
     assert (during[0], during[2]) == ("0 B", size)
 
 
-@pytest.mark.parametrize("dtype", sorted({np.dtype(code).name for code in "?bhiqBHIQefdFD"}))
+@pytest.mark.parametrize("dtype", ALL_DTYPES)
 def test_every_dtype(run_on, dtype):
     status, output = run_on(noise(5, 6, 7, dtype=dtype))
     assert status == 0, output
@@ -134,15 +137,15 @@ def test_data_lost_in_the_pause_are_reported(run_on, monkeypatch):
     assert "CHANGED: mean(axis=0), std(axis=0), min()" in output
 
 
-def test_a_file_too_large_for_the_device(tmp_path, capsys):
+def test_a_file_too_large_for_the_device(device, tmp_path, capsys):
     np.lib.format.open_memmap(tmp_path / "large.npy", "w+", np.uint8, (2**28,))
     ga.memory.trim()
     before = ga.memory.info()
-    ga.memory.set_limit(before.resident_bytes + before.cached_bytes + 2**26)
+    ga.memory.set_limit(before.resident_bytes + before.cached_bytes + 2**26, device)
     try:
         assert main(tmp_path / "large.npy") == 1
     finally:
-        ga.memory.set_limit(before.limit_bytes)
+        ga.memory.set_limit(before.limit_bytes, device)
     assert re.fullmatch(r"gpuarr demo: out of memory: .+\n", capsys.readouterr().err)
 
 
@@ -179,6 +182,7 @@ BAD_FILES = {
 }
 
 
+@pytest.mark.no_device
 @pytest.mark.parametrize("name", BAD_FILES)
 def test_a_bad_file_gets_one_line(tmp_path, capsys, name):
     write, reason = BAD_FILES[name]

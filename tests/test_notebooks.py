@@ -13,6 +13,7 @@ each_notebook = pytest.mark.parametrize(
 )
 
 
+@pytest.mark.no_device
 @each_notebook
 def test_stored_without_outputs(path):
     cells = [cell for cell in json.loads(path.read_text())["cells"] if cell["cell_type"] == "code"]
@@ -21,7 +22,7 @@ def test_stored_without_outputs(path):
 
 
 @each_notebook
-def test_runs_and_draws_its_plots(path, tmp_path, monkeypatch):
+def test_runs_and_draws_its_plots(path, device, tmp_path, monkeypatch):
     nbclient = pytest.importorskip("nbclient")
     nbformat = pytest.importorskip("nbformat")
     pytest.importorskip("ipykernel")
@@ -29,6 +30,7 @@ def test_runs_and_draws_its_plots(path, tmp_path, monkeypatch):
     # The kernel must import this checkout, and draw into the notebook whatever the shell prefers.
     monkeypatch.setenv("PYTHONPATH", str(ROOT), prepend=os.pathsep)
     monkeypatch.delenv("MPLBACKEND", raising=False)
+    monkeypatch.setenv("GPUARR_DEVICE", device)
 
     notebook = nbformat.read(path, as_version=4)
     nbformat.validate(notebook)
