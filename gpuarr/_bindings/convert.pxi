@@ -12,6 +12,7 @@ from gpuarr._cpp.core cimport Complex, Device, Dims, Order, Scalar
 
 
 cdef dict ORDERS = {"C": <int>Order.C, "F": <int>Order.F, "A": <int>Order.Any, "K": <int>Order.Keep}
+ORDERS |= {letter.lower(): order for letter, order in ORDERS.items()}
 
 
 cdef int64_t as_integer(object number) except? -1:
@@ -43,15 +44,16 @@ cdef tuple as_tuple(const Dims& dims):
     return tuple([dims[i] for i in range(dims.size())])
 
 
-cdef Order as_order(object order, Order default, str allowed="CFAK") except *:
+cdef Order as_order(object order, Order default, Order last=Order.Keep) except *:
+    """Allows the orders up to `last`, in the sequence C, F, A, K."""
     if order is None:
         return default
     if not isinstance(order, str):
         raise TypeError(f"order must be a string, not {type(order).__name__}")
-    letter = order.upper()
-    if letter not in ORDERS or letter not in allowed:
-        raise ValueError(f"order must be one of {', '.join(map(repr, allowed))}, not {order!r}")
-    return <Order><int>ORDERS[letter]
+    cdef int position = ORDERS.get(order, -1)
+    if not 0 <= position <= <int>last:
+        raise ValueError(f"order must be one of {list(ORDERS)[:<int>last + 1]}, not {order!r}")
+    return <Order>position
 
 
 cdef object as_copy_mode(object copy):

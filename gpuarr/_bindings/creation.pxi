@@ -21,7 +21,7 @@ cdef Array allocate(const Dims& shape, DType dtype, Device device, const Dims& a
 
 cdef Array empty_array(object shape, object dtype, object order, object device) except *:
     cdef Dims lengths = as_dims(shape)
-    cdef bint f_order = as_order(order, Order.C, "CF") == Order.F
+    cdef bint f_order = as_order(order, Order.C, Order.F) == Order.F
     cdef Dims axes = f_axis_order(lengths.size()) if f_order else c_axis_order(lengths.size())
     return allocate(lengths, as_dtype(dtype), as_device(device), axes)
 
@@ -115,7 +115,7 @@ def eye(N, M=None, k=0, dtype=None, order="C", *, device=None):
     cdef int64_t columns = rows if M is None else as_integer(M)
     cdef int64_t diagonal = as_integer(k)
     cdef DType element = as_dtype(dtype)
-    cdef Order layout = as_order(order, Order.C, "CF")
+    cdef Order layout = as_order(order, Order.C, Order.F)
     cdef Device target = as_device(device)
     cdef Array result
     with nogil:

@@ -31,7 +31,7 @@ cdef dict ADVICE_BY_KIND = {
 
 
 cdef inline cnp.dtype numpy_dtype(DType dtype):
-    return <cnp.dtype>NUMPY_DTYPES[<int>dtype]
+    return <cnp.dtype>NUMPY_DTYPES[<Py_ssize_t>dtype]
 
 
 cdef DType as_dtype(object dtype) except *:

@@ -42,7 +42,7 @@ cdef ndarray reshape_array(ndarray a, tuple lengths, object order, object copy):
     if not lengths:
         raise TypeError("reshape() needs a shape")
     cdef Dims shape = as_dims(lengths[0] if len(lengths) == 1 else lengths)
-    cdef Order counting = as_order(order, Order.C, "CFA")
+    cdef Order counting = as_order(order, Order.C, Order.Any)
     cdef optional[Array] view
     cdef Array result
     copy = as_copy_mode(copy)
