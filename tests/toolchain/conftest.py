@@ -48,7 +48,7 @@ MINIATURE_SOURCES = {
         "#include <cuda_runtime.h>\nint kernel();\nint backend() { return kernel(); }\n"
     ),
     "cuda_src/backend/cuda/kernel.cu": "int kernel() { return 2; }\n",
-    "gpuarr/__init__.py": "",
+    "gpuarr/__init__.py": '__version__ = "0.1.0"\n',
     "gpuarr/_cpp/core.pxd": 'cdef extern from "core/answer.hpp":\n    int answer()\n',
     "gpuarr/_bindings/answer.pxi": "def ask():\n    return answer()\n",
     "gpuarr/_core.pyx": (
