@@ -6,11 +6,14 @@
 #include <variant>
 
 #include "array/array.hpp"
+#include "core/promotion.hpp"
 #include "core/scalar.hpp"
 
 namespace gpuarr {
 
 using Operand = std::variant<Array, Scalar>;
+
+OperandType type_of(const Operand& operand);
 
 // `destination[...] = source`: broadcasts, casts unsafely and is right when the two overlap.
 void assign(const Array& destination, const Operand& source);

@@ -1,0 +1,63 @@
+#include "array/elementwise.hpp"
+
+#include "array/computation.hpp"
+#include "core/broadcast.hpp"
+#include "core/error.hpp"
+
+namespace gpuarr {
+namespace {
+
+void check_assignable(const Dims& source, const Dims& destination) {
+  // Unlike a ufunc, an assignment lets the source have extra leading axes of length one.
+  const int64_t* first = source.begin();
+  for (size_t ndim = source.size(); ndim > destination.size() && *first == 1; --ndim) ++first;
+  if (!broadcasts_to(Dims(first, source.end()), destination)) {
+    fail(ErrorKind::Value, "could not broadcast input array from shape ", source, " into shape ",
+         destination);
+  }
+}
+
+// `a[key] += b` ends by assigning a view to itself.
+bool changes_nothing(const Array& destination, const Array& source) {
+  return source.storage() == destination.storage() && source.dtype() == destination.dtype() &&
+         destination.is_writeable() && coincides(footprint_of(source), footprint_of(destination));
+}
+
+}  // namespace
+
+OperandType type_of(const Operand& operand) {
+  if (const auto* array = std::get_if<Array>(&operand)) return {array->dtype(), false};
+  return type_of(std::get<Scalar>(operand));
+}
+
+void assign(const Array& destination, const Operand& source) {
+  if (const auto* array = std::get_if<Array>(&source)) {
+    check_assignable(array->shape(), destination.shape());
+    if (changes_nothing(destination, *array)) return;
+  }
+  warn_of_complex_cast(type_of(source).dtype, destination.dtype());
+  Computation computation;
+  computation.write(destination, computation.read(source, destination.dtype()));
+  computation.run();
+}
+
+Array astype(const Array& array, DType dtype, Order order) {
+  Array result = Array::empty(array.shape(), dtype, array.device(), array.axis_order(order));
+  assign(result, array);
+  return result;
+}
+
+Array copy(const Array& array, Order order) { return astype(array, array.dtype(), order); }
+
+void fill_sequence(const Array& destination, const Scalar& first, const Scalar& step) {
+  const DType dtype = promote_types(first.dtype(), step.dtype());
+  warn_of_complex_cast(dtype, destination.dtype());
+  Computation computation;
+  const Term distance = computation.apply(Ufunc::Multiply, dtype,
+                                          {computation.position(), computation.read(step, dtype)});
+  computation.write(destination, computation.apply(Ufunc::Add, dtype,
+                                                   {computation.read(first, dtype), distance}));
+  computation.run();
+}
+
+}  // namespace gpuarr
