@@ -73,7 +73,7 @@ GA_NOINLINE void convert_to(DType from, Lanes lanes) {
   switch (from) {
 #define GA_CASE(Name, Type, text) \
   case DType::Name:               \
-    return map_lanes<Conversion<To, Type>>(lanes);
+    return map_lanes<Conversion<Type, To>>(lanes);
     GA_FOR_EACH_DTYPE(GA_CASE)
 #undef GA_CASE
   }

@@ -81,7 +81,7 @@ struct Operation<U, T, Result(In...)> {
 };
 
 // A cast, in the shape of an Operation.
-template <class To, class From>
+template <class From, class To>
 struct Conversion {
   using Inputs = TypeList<From>;
   using Indices = FirstIndices<1>;
