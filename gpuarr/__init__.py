@@ -94,6 +94,32 @@ from gpuarr._manipulation import (
     transpose,
 )
 from gpuarr._ranges import linspace
+from gpuarr._reductions import (
+    all,
+    amax,
+    amin,
+    any,
+    argmax,
+    argmin,
+    count_nonzero,
+    max,
+    mean,
+    min,
+    nanargmax,
+    nanargmin,
+    nanmax,
+    nanmean,
+    nanmin,
+    nanprod,
+    nanstd,
+    nansum,
+    nanvar,
+    prod,
+    ptp,
+    std,
+    sum,
+    var,
+)
 
 globals().update(_ufuncs.BY_NAME)
 

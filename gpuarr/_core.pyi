@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from gpuarr._accounts import PauseReport
-from gpuarr._typing import Axes, DeviceLike, Order, Shape
+from gpuarr._typing import Axes, DeviceLike, Order, ReducedAxes, Shape
 
 @final
 class ArrayDevice:
@@ -51,6 +51,184 @@ class ndarray:
     ) -> ndarray: ...
     def round(self, decimals: SupportsIndex = ..., out: ndarray | None = ...) -> ndarray: ...
     def get(self, *, out: NDArray[Any] | None = ...) -> NDArray[Any]: ...
+    def sum(
+        self,
+        axis: ReducedAxes = None,
+        dtype: DTypeLike | None = None,
+        out: ndarray | None = None,
+        keepdims: bool = False,
+        initial: ArrayLike | None = None,
+        where: ArrayLike = True,
+    ) -> ndarray: ...
+    def prod(
+        self,
+        axis: ReducedAxes = None,
+        dtype: DTypeLike | None = None,
+        out: ndarray | None = None,
+        keepdims: bool = False,
+        initial: ArrayLike | None = None,
+        where: ArrayLike = True,
+    ) -> ndarray: ...
+    def mean(
+        self,
+        axis: ReducedAxes = None,
+        dtype: DTypeLike | None = None,
+        out: ndarray | None = None,
+        keepdims: bool = False,
+        *,
+        where: ArrayLike = True,
+    ) -> ndarray: ...
+    def var(
+        self,
+        axis: ReducedAxes = None,
+        dtype: DTypeLike | None = None,
+        out: ndarray | None = None,
+        ddof: float = 0,
+        keepdims: bool = False,
+        *,
+        where: ArrayLike = True,
+        mean: ArrayLike | None = None,
+    ) -> ndarray: ...
+    def std(
+        self,
+        axis: ReducedAxes = None,
+        dtype: DTypeLike | None = None,
+        out: ndarray | None = None,
+        ddof: float = 0,
+        keepdims: bool = False,
+        *,
+        where: ArrayLike = True,
+        mean: ArrayLike | None = None,
+    ) -> ndarray: ...
+    def min(
+        self,
+        axis: ReducedAxes = None,
+        out: ndarray | None = None,
+        keepdims: bool = False,
+        initial: ArrayLike | None = None,
+        where: ArrayLike = True,
+    ) -> ndarray: ...
+    def max(
+        self,
+        axis: ReducedAxes = None,
+        out: ndarray | None = None,
+        keepdims: bool = False,
+        initial: ArrayLike | None = None,
+        where: ArrayLike = True,
+    ) -> ndarray: ...
+    def ptp(
+        self, axis: ReducedAxes = None, out: ndarray | None = None, keepdims: bool = False
+    ) -> ndarray: ...
+    def argmin(
+        self,
+        axis: SupportsIndex | None = None,
+        out: ndarray | None = None,
+        *,
+        keepdims: bool = False,
+    ) -> ndarray: ...
+    def argmax(
+        self,
+        axis: SupportsIndex | None = None,
+        out: ndarray | None = None,
+        *,
+        keepdims: bool = False,
+    ) -> ndarray: ...
+    def any(
+        self,
+        axis: ReducedAxes = None,
+        out: ndarray | None = None,
+        keepdims: bool = False,
+        *,
+        where: ArrayLike = True,
+    ) -> ndarray: ...
+    def all(
+        self,
+        axis: ReducedAxes = None,
+        out: ndarray | None = None,
+        keepdims: bool = False,
+        *,
+        where: ArrayLike = True,
+    ) -> ndarray: ...
+    def count_nonzero(self, axis: ReducedAxes = None, *, keepdims: bool = False) -> ndarray: ...
+    def nansum(
+        self,
+        axis: ReducedAxes = None,
+        dtype: DTypeLike | None = None,
+        out: ndarray | None = None,
+        keepdims: bool = False,
+        initial: ArrayLike | None = None,
+        where: ArrayLike = True,
+    ) -> ndarray: ...
+    def nanprod(
+        self,
+        axis: ReducedAxes = None,
+        dtype: DTypeLike | None = None,
+        out: ndarray | None = None,
+        keepdims: bool = False,
+        initial: ArrayLike | None = None,
+        where: ArrayLike = True,
+    ) -> ndarray: ...
+    def nanmean(
+        self,
+        axis: ReducedAxes = None,
+        dtype: DTypeLike | None = None,
+        out: ndarray | None = None,
+        keepdims: bool = False,
+        *,
+        where: ArrayLike = True,
+    ) -> ndarray: ...
+    def nanvar(
+        self,
+        axis: ReducedAxes = None,
+        dtype: DTypeLike | None = None,
+        out: ndarray | None = None,
+        ddof: float = 0,
+        keepdims: bool = False,
+        *,
+        where: ArrayLike = True,
+        mean: ArrayLike | None = None,
+    ) -> ndarray: ...
+    def nanstd(
+        self,
+        axis: ReducedAxes = None,
+        dtype: DTypeLike | None = None,
+        out: ndarray | None = None,
+        ddof: float = 0,
+        keepdims: bool = False,
+        *,
+        where: ArrayLike = True,
+        mean: ArrayLike | None = None,
+    ) -> ndarray: ...
+    def nanmin(
+        self,
+        axis: ReducedAxes = None,
+        out: ndarray | None = None,
+        keepdims: bool = False,
+        initial: ArrayLike | None = None,
+        where: ArrayLike = True,
+    ) -> ndarray: ...
+    def nanmax(
+        self,
+        axis: ReducedAxes = None,
+        out: ndarray | None = None,
+        keepdims: bool = False,
+        initial: ArrayLike | None = None,
+        where: ArrayLike = True,
+    ) -> ndarray: ...
+    def nanargmin(
+        self,
+        axis: SupportsIndex | None = None,
+        out: ndarray | None = None,
+        *,
+        keepdims: bool = False,
+    ) -> ndarray: ...
+    def nanargmax(
+        self,
+        axis: SupportsIndex | None = None,
+        out: ndarray | None = None,
+        *,
+        keepdims: bool = False,
+    ) -> ndarray: ...
     def pause(self, to: Literal["host", "discard"] = ...) -> PauseReport: ...
     def resume(self) -> None: ...
     def __array__(self, dtype: DTypeLike | None = ..., copy: bool | None = ...) -> NDArray[Any]: ...

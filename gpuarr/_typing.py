@@ -6,6 +6,7 @@ from typing import Literal, SupportsIndex, TypeAlias
 from gpuarr._core import ArrayDevice
 
 Axes: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
+ReducedAxes: TypeAlias = SupportsIndex | tuple[SupportsIndex, ...] | None
 Shape: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 Order: TypeAlias = Literal["C", "F", "A", "K"] | None
 DeviceLike: TypeAlias = ArrayDevice | str | None

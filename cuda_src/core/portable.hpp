@@ -15,8 +15,10 @@
 
 #ifdef __CUDA_ARCH__
 #define GA_UNROLL _Pragma("unroll")
+#define GA_NO_UNROLL _Pragma("unroll 1")
 #else
 #define GA_UNROLL
+#define GA_NO_UNROLL
 #endif
 
 namespace gpuarr {

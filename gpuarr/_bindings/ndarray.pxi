@@ -5,14 +5,12 @@ from libcpp.utility cimport move
 
 from gpuarr._cpp cimport views as cpp_views
 from gpuarr._cpp.array cimport Array
-from gpuarr._cpp.elementwise cimport Ufunc
 from gpuarr._cpp.memory cimport Residency
 
 
 @cython.final
 @cython.no_gc
-@cython.freelist(16)
-cdef class ndarray:
+cdef class ndarray(ArrayOperators):
     """ndarray(shape, dtype=float, *, order="C", device=None)
 
     An n-dimensional array on a GPU or on the CPU, with the meaning of `numpy.ndarray`.
@@ -176,137 +174,6 @@ cdef class ndarray:
         """Set every element to one value."""
         fill_array(self, value)
 
-    # Operators
-
-    def __add__(self, other):
-        return binary_operator(Ufunc.Add, self, other)
-
-    def __radd__(self, other):
-        return reflected_operator(Ufunc.Add, self, other)
-
-    def __iadd__(self, other):
-        return inplace_operator(Ufunc.Add, self, other)
-
-    def __sub__(self, other):
-        return binary_operator(Ufunc.Subtract, self, other)
-
-    def __rsub__(self, other):
-        return reflected_operator(Ufunc.Subtract, self, other)
-
-    def __isub__(self, other):
-        return inplace_operator(Ufunc.Subtract, self, other)
-
-    def __mul__(self, other):
-        return binary_operator(Ufunc.Multiply, self, other)
-
-    def __rmul__(self, other):
-        return reflected_operator(Ufunc.Multiply, self, other)
-
-    def __imul__(self, other):
-        return inplace_operator(Ufunc.Multiply, self, other)
-
-    def __truediv__(self, other):
-        return binary_operator(Ufunc.Divide, self, other)
-
-    def __rtruediv__(self, other):
-        return reflected_operator(Ufunc.Divide, self, other)
-
-    def __itruediv__(self, other):
-        return inplace_operator(Ufunc.Divide, self, other)
-
-    def __floordiv__(self, other):
-        return binary_operator(Ufunc.FloorDivide, self, other)
-
-    def __rfloordiv__(self, other):
-        return reflected_operator(Ufunc.FloorDivide, self, other)
-
-    def __ifloordiv__(self, other):
-        return inplace_operator(Ufunc.FloorDivide, self, other)
-
-    def __mod__(self, other):
-        return binary_operator(Ufunc.Remainder, self, other)
-
-    def __rmod__(self, other):
-        return reflected_operator(Ufunc.Remainder, self, other)
-
-    def __imod__(self, other):
-        return inplace_operator(Ufunc.Remainder, self, other)
-
-    def __lshift__(self, other):
-        return binary_operator(Ufunc.LeftShift, self, other)
-
-    def __rlshift__(self, other):
-        return reflected_operator(Ufunc.LeftShift, self, other)
-
-    def __ilshift__(self, other):
-        return inplace_operator(Ufunc.LeftShift, self, other)
-
-    def __rshift__(self, other):
-        return binary_operator(Ufunc.RightShift, self, other)
-
-    def __rrshift__(self, other):
-        return reflected_operator(Ufunc.RightShift, self, other)
-
-    def __irshift__(self, other):
-        return inplace_operator(Ufunc.RightShift, self, other)
-
-    def __and__(self, other):
-        return binary_operator(Ufunc.BitwiseAnd, self, other)
-
-    def __rand__(self, other):
-        return reflected_operator(Ufunc.BitwiseAnd, self, other)
-
-    def __iand__(self, other):
-        return inplace_operator(Ufunc.BitwiseAnd, self, other)
-
-    def __or__(self, other):
-        return binary_operator(Ufunc.BitwiseOr, self, other)
-
-    def __ror__(self, other):
-        return reflected_operator(Ufunc.BitwiseOr, self, other)
-
-    def __ior__(self, other):
-        return inplace_operator(Ufunc.BitwiseOr, self, other)
-
-    def __xor__(self, other):
-        return binary_operator(Ufunc.BitwiseXor, self, other)
-
-    def __rxor__(self, other):
-        return reflected_operator(Ufunc.BitwiseXor, self, other)
-
-    def __ixor__(self, other):
-        return inplace_operator(Ufunc.BitwiseXor, self, other)
-
-    def __divmod__(self, other):
-        return binary_operator(Ufunc.Divmod, self, other)
-
-    def __rdivmod__(self, other):
-        return reflected_operator(Ufunc.Divmod, self, other)
-
-    def __pow__(self, other, modulus=None):
-        return binary_operator(Ufunc.Power, self, other) if modulus is None else NotImplemented
-
-    def __rpow__(self, other, modulus=None):
-        return reflected_operator(Ufunc.Power, self, other) if modulus is None else NotImplemented
-
-    def __ipow__(self, other):
-        return inplace_operator(Ufunc.Power, self, other)
-
-    def __richcmp__(self, other, int relation):
-        return binary_operator(comparison_for(relation), self, other)
-
-    def __neg__(self):
-        return unary_operator(Ufunc.Negative, self)
-
-    def __pos__(self):
-        return unary_operator(Ufunc.Positive, self)
-
-    def __abs__(self):
-        return unary_operator(Ufunc.Absolute, self)
-
-    def __invert__(self):
-        return unary_operator(Ufunc.Invert, self)
-
     # Elementwise methods
 
     def clip(self, min=None, max=None, out=None, **keywords):
@@ -346,6 +213,116 @@ cdef class ndarray:
 
     def __reduce__(self):
         raise TypeError("cannot pickle a gpuarr array: pickle the NumPy array from .get() instead")
+
+    # Reductions
+
+    def sum(self, axis=None, dtype=None, out=None, keepdims=False, initial=None, where=True):
+        """Return the sum over `axis`."""
+        return reduced(self, Statistic.Sum, KEEP_NAN, axis, dtype, out, keepdims, where, initial)
+
+    def prod(self, axis=None, dtype=None, out=None, keepdims=False, initial=None, where=True):
+        """Return the product over `axis`."""
+        return reduced(
+            self, Statistic.Product, KEEP_NAN, axis, dtype, out, keepdims, where, initial
+        )
+
+    def mean(self, axis=None, dtype=None, out=None, keepdims=False, *, where=True):
+        """Return the mean over `axis`."""
+        return reduced(self, Statistic.Mean, KEEP_NAN, axis, dtype, out, keepdims, where)
+
+    def var(
+        self, axis=None, dtype=None, out=None, ddof=0, keepdims=False, *, where=True, mean=None
+    ):
+        """Return the variance over `axis`, with `ddof` fewer degrees of freedom than elements."""
+        return reduced(
+            self, Statistic.Variance, KEEP_NAN, axis, dtype, out, keepdims, where, None, ddof, mean
+        )
+
+    def std(
+        self, axis=None, dtype=None, out=None, ddof=0, keepdims=False, *, where=True, mean=None
+    ):
+        """Return the square root of `var`."""
+        return reduced(
+            self, Statistic.Deviation, KEEP_NAN, axis, dtype, out, keepdims, where, None, ddof, mean
+        )
+
+    def min(self, axis=None, out=None, keepdims=False, initial=None, where=True):
+        """Return the minimum over `axis`, or NaN where there is one."""
+        return reduced(self, Statistic.Min, KEEP_NAN, axis, None, out, keepdims, where, initial)
+
+    def max(self, axis=None, out=None, keepdims=False, initial=None, where=True):
+        """Return the maximum over `axis`, or NaN where there is one."""
+        return reduced(self, Statistic.Max, KEEP_NAN, axis, None, out, keepdims, where, initial)
+
+    def ptp(self, axis=None, out=None, keepdims=False):
+        """Return the maximum minus the minimum over `axis`."""
+        return reduced(self, Statistic.Range, KEEP_NAN, axis, None, out, keepdims)
+
+    def argmin(self, axis=None, out=None, *, keepdims=False):
+        """Return the position of the first minimum along `axis`, or in the flattened array."""
+        return reduced(self, Statistic.ArgMin, KEEP_NAN, axis, None, out, keepdims)
+
+    def argmax(self, axis=None, out=None, *, keepdims=False):
+        """Return the position of the first maximum along `axis`, or in the flattened array."""
+        return reduced(self, Statistic.ArgMax, KEEP_NAN, axis, None, out, keepdims)
+
+    def any(self, axis=None, out=None, keepdims=False, *, where=True):
+        """Return whether any element over `axis` is nonzero."""
+        return reduced(self, Statistic.Any, KEEP_NAN, axis, None, out, keepdims, where)
+
+    def all(self, axis=None, out=None, keepdims=False, *, where=True):
+        """Return whether every element over `axis` is nonzero."""
+        return reduced(self, Statistic.All, KEEP_NAN, axis, None, out, keepdims, where)
+
+    def count_nonzero(self, axis=None, *, keepdims=False):
+        """Return how many elements over `axis` are nonzero."""
+        return reduced(self, Statistic.Count, KEEP_NAN, axis, None, None, keepdims)
+
+    def nansum(self, axis=None, dtype=None, out=None, keepdims=False, initial=None, where=True):
+        """Return the sum over `axis`, leaving out NaN."""
+        return reduced(self, Statistic.Sum, SKIP_NAN, axis, dtype, out, keepdims, where, initial)
+
+    def nanprod(self, axis=None, dtype=None, out=None, keepdims=False, initial=None, where=True):
+        """Return the product over `axis`, leaving out NaN."""
+        return reduced(
+            self, Statistic.Product, SKIP_NAN, axis, dtype, out, keepdims, where, initial
+        )
+
+    def nanmean(self, axis=None, dtype=None, out=None, keepdims=False, *, where=True):
+        """Return the mean over `axis`, leaving out NaN."""
+        return reduced(self, Statistic.Mean, SKIP_NAN, axis, dtype, out, keepdims, where)
+
+    def nanvar(
+        self, axis=None, dtype=None, out=None, ddof=0, keepdims=False, *, where=True, mean=None
+    ):
+        """Return the variance over `axis`, leaving out NaN."""
+        return reduced(
+            self, Statistic.Variance, SKIP_NAN, axis, dtype, out, keepdims, where, None, ddof, mean
+        )
+
+    def nanstd(
+        self, axis=None, dtype=None, out=None, ddof=0, keepdims=False, *, where=True, mean=None
+    ):
+        """Return the square root of `nanvar`."""
+        return reduced(
+            self, Statistic.Deviation, SKIP_NAN, axis, dtype, out, keepdims, where, None, ddof, mean
+        )
+
+    def nanmin(self, axis=None, out=None, keepdims=False, initial=None, where=True):
+        """Return the minimum over `axis`, leaving out NaN."""
+        return reduced(self, Statistic.Min, SKIP_NAN, axis, None, out, keepdims, where, initial)
+
+    def nanmax(self, axis=None, out=None, keepdims=False, initial=None, where=True):
+        """Return the maximum over `axis`, leaving out NaN."""
+        return reduced(self, Statistic.Max, SKIP_NAN, axis, None, out, keepdims, where, initial)
+
+    def nanargmin(self, axis=None, out=None, *, keepdims=False):
+        """Return `argmin`, leaving out NaN. A slice with nothing else is a ValueError."""
+        return reduced(self, Statistic.ArgMin, SKIP_NAN, axis, None, out, keepdims)
+
+    def nanargmax(self, axis=None, out=None, *, keepdims=False):
+        """Return `argmax`, leaving out NaN. A slice with nothing else is a ValueError."""
+        return reduced(self, Statistic.ArgMax, SKIP_NAN, axis, None, out, keepdims)
 
     # Other devices and libraries
 
@@ -402,6 +379,10 @@ cdef class ndarray:
     def __index__(self):
         return fetch_index(self)
 
+    # Not in ArrayOperators, since a type with its own hash inherits no comparisons.
+    def __richcmp__(self, other, int relation):
+        return binary_operator(comparison_for(relation), self, other)
+
     def __hash__(self):
         if not self.array.is_value():
             raise TypeError("unhashable type: 'gpuarr.ndarray'")
@@ -418,7 +399,7 @@ cdef class ndarray:
         return array_str(self)
 
     def __format__(self, spec):
-        if spec and self.array.ndim() == 0:
+        if self.array.ndim() == 0 and (spec or not self.is_paused):
             return format(download(self.array), spec)
         return object.__format__(self, spec)
 

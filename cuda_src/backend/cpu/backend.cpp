@@ -1,0 +1,54 @@
+#include <cstring>
+
+#include "backend/backends.hpp"
+#include "backend/cpu/interpreter.hpp"
+#include "backend/cpu/reduce.hpp"
+#include "backend/host_pages.hpp"
+#include "backend/parallel_copy.hpp"
+
+namespace gpuarr {
+namespace {
+
+// All work is done by the time that a call returns, so there is never anything to wait for.
+class CpuBackend final : public Backend {
+ public:
+  Pages& pages() override { return pages_; }
+
+  void run(const ElementwiseTask& task, Scratch& /*scratch*/) override { cpu::interpret(task); }
+  void reduce(const ReductionTask& task, Scratch& /*scratch*/) override { cpu::reduce(task); }
+  void zero(std::byte* address, size_t bytes) override { std::memset(address, 0, bytes); }
+
+  void copy(Direction direction, std::span<const CopyRange> ranges,
+            const CopyHooks& hooks) override {
+    const auto copy_range = [direction](const CopyRange& range) {
+      if (direction == Direction::ToDevice) {
+        std::memcpy(range.device, range.host, range.bytes);
+      } else {
+        std::memcpy(range.host, range.device, range.bytes);
+      }
+    };
+    const size_t workers = CopyQueue::useful_workers(ranges);
+    if (workers == 0) return copy_in_turn(ranges, hooks, copy_range);
+    CopyQueue::run(ranges, hooks, workers, [&](size_t /*worker*/, CopyQueue& queue) {
+      while (const auto piece = queue.take()) {
+        copy_range(*piece);
+        queue.finish(*piece);
+      }
+    });
+  }
+
+  void synchronize() override {}
+  void order_before_stream(uint64_t /*stream*/) override {}
+
+ private:
+  HostPages pages_;
+};
+
+}  // namespace
+
+Backend& cpu_backend() {
+  static CpuBackend backend;
+  return backend;
+}
+
+}  // namespace gpuarr

@@ -1,0 +1,100 @@
+#include <array>
+#include <bit>
+#include <mutex>
+
+#include "backend/backends.hpp"
+#include "backend/cuda/handles.hpp"
+#include "backend/cuda/interpreter.hpp"
+#include "backend/cuda/pages.hpp"
+#include "backend/cuda/pinned_ring.hpp"
+#include "backend/cuda/reduce.hpp"
+#include "core/error.hpp"
+
+namespace gpuarr {
+namespace cuda {
+namespace {
+
+Gpu describe(int index) {
+  const auto attribute = [index](cudaDeviceAttr which) {
+    int value = 0;
+    check(cudaDeviceGetAttribute(&value, which, index), "describing the GPU");
+    return value;
+  };
+  return {index, attribute(cudaDevAttrMultiProcessorCount),
+          attribute(cudaDevAttrMaxThreadsPerMultiProcessor)};
+}
+
+// Work goes on the legacy default stream, as in PyTorch and CuPy.
+class CudaBackend final : public Backend {
+ public:
+  explicit CudaBackend(int index)
+      : context_(retain_context(index)),
+        gpu_(describe(index)),
+        pages_(index, context_),
+        ring_(context_) {}
+
+  Pages& pages() override { return pages_; }
+
+  void run(const ElementwiseTask& task, Scratch& /*scratch*/) override {
+    const ContextScope scope(context_);
+    interpret(task, gpu_);
+  }
+
+  void reduce(const ReductionTask& task, Scratch& scratch) override {
+    const ContextScope scope(context_);
+    cuda::reduce(task, gpu_, scratch);
+  }
+
+  void zero(std::byte* address, size_t bytes) override {
+    const ContextScope scope(context_);
+    check(cudaMemsetAsync(address, 0, bytes, cudaStreamLegacy), "clearing memory");
+  }
+
+  void copy(Direction direction, std::span<const CopyRange> ranges,
+            const CopyHooks& hooks) override {
+    const ContextScope scope(context_);
+    ring_.copy(direction, ranges, hooks);
+  }
+
+  void synchronize() override {
+    const ContextScope scope(context_);
+    check(cudaDeviceSynchronize(), "waiting for queued work");
+  }
+
+  void order_before_stream(uint64_t stream) override {
+    const ContextScope scope(context_);
+    const Event queued = make_event();
+    check(cudaEventRecord(queued.get(), cudaStreamLegacy), "ordering streams");
+    check(cudaStreamWaitEvent(std::bit_cast<cudaStream_t>(stream), queued.get()),
+          "ordering streams");
+  }
+
+ private:
+  CUcontext context_;
+  Gpu gpu_;
+  GpuPages pages_;
+  PinnedRing ring_;
+};
+
+}  // namespace
+}  // namespace cuda
+
+Backend& cuda_backend(int index) {
+  // Never destroyed: by the time that static destructors run, the driver may be gone.
+  static std::array<cuda::CudaBackend*, kMaxGpus> backends{};
+  static std::mutex mutex;
+
+  std::unique_lock lock(mutex);
+  if (backends[index] != nullptr) return *backends[index];
+  Backend& backend = *(backends[index] = new cuda::CudaBackend(index));
+  lock.unlock();
+
+  if (const GpuStatus& gpu = cuda_status().gpus[index]; gpu.runs_from_ptx) {
+    warn(WarningKind::User,
+         concat("gpuarr has no machine code for the ", gpu.name, ", so the driver compiles its ",
+                "kernels from PTX, which can take minutes; ", rebuild_advice(gpu)));
+  }
+  return backend;
+}
+
+}  // namespace gpuarr

@@ -1,0 +1,85 @@
+#pragma once
+
+// Reduces along a slow axis, with neighbouring threads on neighbouring columns. Portable to NVRTC.
+
+#include "backend/cuda/reduce/merge.cuh"
+
+namespace gpuarr::cuda {
+
+template <class Reducer, class Loader>
+__global__ void __launch_bounds__(kReduceThreads, 3)
+    reduce_columns(const __grid_constant__ Reducer reducer, const __grid_constant__ Loader loader,
+                   const ColumnGeometry geometry, const Sink<Reducer> sink) {
+  using Input = typename Reducer::Input;
+  constexpr int kWidth = kBatching<Reducer>.column_width;
+  constexpr int kRows = kBatching<Reducer>.column_rows;
+  const int fold = geometry.fold;
+  const int tile_width = geometry.tile_width;
+
+  const int64_t strip = geometry.tiles.divide(blockIdx.x);
+  const int64_t first_column = (blockIdx.x - strip * geometry.tiles.value()) * tile_width;
+  const int64_t outer = geometry.split.spans.divide(strip);
+  const int64_t span = strip - outer * geometry.split.spans.value();
+  const int columns = static_cast<int>(lesser<int64_t>(tile_width, geometry.inner - first_column));
+
+  // The block's states form a table of `fold` rows, of which each thread has kWidth cells.
+  const int cell = threadIdx.x * kWidth;
+  const int cell_row = cell / tile_width;
+  const int cell_column = cell - cell_row * tile_width;
+  const int cells_left = fold * tile_width - cell;
+  const int width = geometry.tiles.value() == 1 ? cells_left : lesser(cells_left, columns - cell_column);
+
+  int64_t row = span * geometry.split.span_length;
+  const int64_t end_row = lesser(geometry.length, row + geometry.split.span_length);
+  const int64_t step = fold * geometry.inner;
+  int64_t index =
+      (outer * geometry.length + row + cell_row) * geometry.inner + first_column + cell_column;
+  const int64_t end = width > 0 ? (outer * geometry.length + end_row) * geometry.inner : 0;
+
+  typename Reducer::State states[kWidth];
+  GA_UNROLL
+  for (auto& state : states) state = reducer.start();
+
+  const auto accumulate = [&](const Batch<Input, kRows, kWidth>& batch, int column, int count) {
+    Input values[kRows];
+    GA_UNROLL
+    for (int i = 0; i < kRows; ++i) values[i] = batch.values[i][column];
+    reducer.accumulate(states[column], values, count, {row + (cell + column) / tile_width, fold});
+  };
+
+  if (loader.aligned) {
+    GA_NO_UNROLL
+    for (; index + (kRows - 1) * step + kWidth <= end; index += kRows * step, row += kRows * fold) {
+      const auto batch = loader.template load_aligned<kRows, kWidth>(index, step);
+      GA_UNROLL
+      for (int column = 0; column < kWidth; ++column) accumulate(batch, column, kRows);
+    }
+  }
+
+  // The same steps, for any alignment and for the last rows. Cells past `width` collect garbage,
+  // which nothing reads.
+  GA_NO_UNROLL
+  for (; index < end; index += kRows * step, row += kRows * fold) {
+    const auto extent = Extent::before<kRows>(end, index, step, lesser(width, kWidth));
+    const auto batch = loader.template load<kRows, kWidth>(extent);
+    GA_UNROLL
+    for (int column = 0; column < kWidth; ++column) {
+      const int count = column < extent.last_width ? extent.chunks : extent.chunks - 1;
+      if (count > 0) accumulate(batch, column, count);
+    }
+  }
+
+  extern __shared__ uint4 shared_memory[];
+  auto* table = reinterpret_cast<typename Reducer::Partial*>(shared_memory);
+  GA_UNROLL
+  for (int column = 0; column < kWidth; ++column) {
+    table[cell + column] = reducer.summarize(states[column]);
+  }
+  merge_table(reducer, table, fold, tile_width);
+  GA_NO_UNROLL
+  for (int column = threadIdx.x; column < columns; column += blockDim.x) {
+    sink.put(reducer, table[column], span, outer * geometry.inner + first_column + column);
+  }
+}
+
+}  // namespace gpuarr::cuda

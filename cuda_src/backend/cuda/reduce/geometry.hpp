@@ -1,0 +1,82 @@
+#pragma once
+
+// How the kernels share out a plan's (outer, length, inner) among threads. Portable.
+// Everything here bears on the order of additions; see Note [Order of additions].
+
+#include "core/divisor.hpp"
+
+namespace gpuarr::cuda {
+
+inline constexpr int kReduceThreads = 256;
+
+// What a thread loads at a time. It keeps about 64 bytes in flight, which covers the latency of
+// memory at the occupancy that these kernels reach.
+struct Batching {
+  int row_chunk;      // consecutive elements of a row
+  int row_chunks;     // how many of those are in flight
+  int column_width;   // neighbouring columns
+  int column_rows;    // how many rows of those are in flight
+  int thin_outputs;   // outputs, each with kThinBatch elements in flight
+  int partial_bytes;  // the size of the reducer's Partial
+};
+
+inline constexpr int kThinBatch = 4;
+
+GA_INLINE constexpr Batching batching_for(int itemsize, int partial_bytes) {
+  Batching batching{};
+  batching.row_chunk = greater(4, 16 / itemsize);
+  batching.row_chunks = 64 / (batching.row_chunk * itemsize);
+  // Each column's state takes registers, and then shared memory.
+  batching.column_width = 16 / itemsize;
+  while (batching.column_width * partial_bytes > 128) batching.column_width /= 2;
+  batching.column_rows = batching.column_width * itemsize < 16 ? 8 : 4;
+  batching.thin_outputs = lesser(4, 16 / itemsize);
+  batching.partial_bytes = partial_bytes;
+  return batching;
+}
+
+template <class Reducer>
+inline constexpr Batching kBatching =
+    batching_for(sizeof(typename Reducer::Input), sizeof(typename Reducer::Partial));
+
+// When outputs are too few to fill the GPU, the reduced axis is cut into spans, and a second kernel
+// merges their partial results.
+struct Split {
+  Divisor spans;
+  int64_t span_length;
+};
+
+// `inner` is 1. A team of 2^team_bits threads takes one span of one row.
+struct RowGeometry {
+  int64_t rows;
+  int64_t length;
+  int team_bits;
+  Split split;
+};
+
+// A block takes one span of a tile of columns, `fold` rows at a time. A tile as wide as `inner`
+// makes those rows one run of elements, which a thread's chunk may cross.
+struct ColumnGeometry {
+  int64_t length;
+  int64_t inner;
+  Divisor tiles;
+  int tile_width;
+  int fold;
+  Split split;
+};
+
+// Each thread reduces whole outputs on its own.
+struct ThinGeometry {
+  int64_t outputs;
+  int64_t length;
+  Divisor inner;
+};
+
+// A block merges all the spans of 2^width_bits outputs.
+struct MergeGeometry {
+  int64_t outputs;
+  int64_t spans;
+  int width_bits;
+};
+
+}  // namespace gpuarr::cuda

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "backend/cuda/reduce/columns.cuh"
+#include "backend/cuda/reduce/family.hpp"
+#include "backend/cuda/reduce/rows.cuh"
+#include "backend/cuda/reduce/strategy.hpp"
+#include "backend/cuda/reduce/thin.cuh"
+
+namespace gpuarr::cuda {
+
+template <class T>
+StoredLoader<T> loader_for(const ReductionTask& task, const Strategy& strategy) {
+  const size_t vector_bytes = lesser<size_t>(16, strategy.chunk * sizeof(T));
+  const bool aligned = task.plan.contiguous && strategy.pitch * sizeof(T) % vector_bytes == 0 &&
+                       reinterpret_cast<size_t>(task.input) % vector_bytes == 0;
+  return {reinterpret_cast<const char*>(task.input), task.plan.elements, task.plan.contiguous,
+          aligned};
+}
+
+template <class Reducer>
+void launch_reduction(const Reducer& reducer, const ReductionTask& task, const Gpu& gpu,
+                      Scratch& scratch) {
+  using Partial = typename Reducer::Partial;
+  const Strategy strategy = choose_strategy(task.plan, kBatching<Reducer>, gpu);
+  const auto loader = loader_for<typename Reducer::Input>(task, strategy);
+  Sink<Reducer> sink{task.results, nullptr, task.plan.outputs()};
+  if (strategy.spans > 1) {
+    const size_t bytes = strategy.spans * sink.outputs * sizeof(Partial);
+    sink.partials = reinterpret_cast<Partial*>(scratch.allocate(bytes));
+  }
+
+  if (const auto* rows = std::get_if<RowGeometry>(&strategy.geometry)) {
+    reduce_rows<<<strategy.blocks, strategy.threads>>>(reducer, loader, *rows, sink);
+  } else if constexpr (!reducers::WholeArraysOnly<Reducer>) {
+    if (const auto* columns = std::get_if<ColumnGeometry>(&strategy.geometry)) {
+      reduce_columns<<<strategy.blocks, strategy.threads, strategy.shared_bytes>>>(reducer, loader,
+                                                                                   *columns, sink);
+    } else {
+      reduce_thin<<<strategy.blocks, strategy.threads>>>(
+          reducer, loader, std::get<ThinGeometry>(strategy.geometry), sink.results);
+    }
+  }
+  check(cudaGetLastError(), "launching a reduction");
+
+  if (strategy.spans > 1) {
+    const MergeGeometry merge = choose_merge(sink.outputs, strategy.spans, gpu);
+    const auto blocks = static_cast<unsigned>(ceil_div(sink.outputs, int64_t{1} << merge.width_bits));
+    merge_spans<<<blocks, kReduceThreads>>>(reducer, merge, sink.partials, sink.results);
+    check(cudaGetLastError(), "launching a reduction");
+  }
+}
+
+template <reducers::Family F>
+void reduce_family(const ReductionTask& task, const Gpu& gpu, Scratch& scratch) {
+  reducers::visit_reducer<F>(task.spec, task.plan.positions, [&](const auto& reducer) {
+    launch_reduction(reducer, task, gpu, scratch);
+  });
+}
+
+}  // namespace gpuarr::cuda

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <variant>
+
+#include "backend/cuda/gpu.hpp"
+#include "backend/cuda/reduce/geometry.hpp"
+#include "core/reduction_plan.hpp"
+
+namespace gpuarr::cuda {
+
+struct Strategy {
+  std::variant<RowGeometry, ColumnGeometry, ThinGeometry> geometry;
+  unsigned blocks = 0;
+  unsigned threads = kReduceThreads;
+  size_t shared_bytes = 0;
+  int64_t spans = 1;
+  int chunk = 1;       // how many consecutive elements a thread loads
+  int64_t pitch = 1;  // every chunk starts at a multiple of this many elements
+};
+
+// Looks at the plan's three lengths and at nothing else of it, unless it has positions.
+Strategy choose_strategy(const ReductionPlan& plan, const Batching& batching, const Gpu& gpu);
+
+MergeGeometry choose_merge(int64_t outputs, int64_t spans, const Gpu& gpu);
+
+}  // namespace gpuarr::cuda

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstddef>
+
+#include "core/reduction_plan.hpp"
+#include "ops/reducers/reducer.hpp"
+
+namespace gpuarr {
+
+struct ReductionTask {
+  const ReductionSpec& spec;
+  const ReductionPlan& plan;
+  const std::byte* input;
+  std::byte* results;  // dense, of shape (outer, inner); there is at least one
+};
+
+}  // namespace gpuarr

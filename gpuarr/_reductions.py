@@ -1,0 +1,299 @@
+"""The function forms of the reductions.
+
+Each reads its operand once, gives the same bits on every run, and returns a 0-d array where NumPy
+returns a scalar. `axis` is one axis, a tuple of them, or None for all.
+"""
+
+from typing import SupportsIndex
+
+from numpy.typing import ArrayLike, DTypeLike
+
+from gpuarr._core import as_ndarray, ndarray
+from gpuarr._typing import ReducedAxes
+
+
+def _choose_ddof(ddof: float, correction: float | None) -> float:
+    """`correction` is the Array API's name for `ddof`."""
+    if correction is None:
+        return ddof
+    if ddof != 0:
+        raise ValueError("ddof and correction can't be provided simultaneously")
+    return correction
+
+
+def sum(
+    a: ArrayLike,
+    axis: ReducedAxes = None,
+    dtype: DTypeLike | None = None,
+    out: ndarray | None = None,
+    keepdims: bool = False,
+    initial: ArrayLike | None = None,
+    where: ArrayLike = True,
+) -> ndarray:
+    """Return the sum over `axis`."""
+    return as_ndarray(a).sum(axis, dtype, out, keepdims, initial, where)
+
+
+def prod(
+    a: ArrayLike,
+    axis: ReducedAxes = None,
+    dtype: DTypeLike | None = None,
+    out: ndarray | None = None,
+    keepdims: bool = False,
+    initial: ArrayLike | None = None,
+    where: ArrayLike = True,
+) -> ndarray:
+    """Return the product over `axis`."""
+    return as_ndarray(a).prod(axis, dtype, out, keepdims, initial, where)
+
+
+def mean(
+    a: ArrayLike,
+    axis: ReducedAxes = None,
+    dtype: DTypeLike | None = None,
+    out: ndarray | None = None,
+    keepdims: bool = False,
+    *,
+    where: ArrayLike = True,
+) -> ndarray:
+    """Return the mean over `axis`."""
+    return as_ndarray(a).mean(axis, dtype, out, keepdims, where=where)
+
+
+def var(
+    a: ArrayLike,
+    axis: ReducedAxes = None,
+    dtype: DTypeLike | None = None,
+    out: ndarray | None = None,
+    ddof: float = 0,
+    keepdims: bool = False,
+    *,
+    where: ArrayLike = True,
+    mean: ArrayLike | None = None,
+    correction: float | None = None,
+) -> ndarray:
+    """Return the variance over `axis`, with `ddof` fewer degrees of freedom than elements."""
+    ddof = _choose_ddof(ddof, correction)
+    return as_ndarray(a).var(axis, dtype, out, ddof, keepdims, where=where, mean=mean)
+
+
+def std(
+    a: ArrayLike,
+    axis: ReducedAxes = None,
+    dtype: DTypeLike | None = None,
+    out: ndarray | None = None,
+    ddof: float = 0,
+    keepdims: bool = False,
+    *,
+    where: ArrayLike = True,
+    mean: ArrayLike | None = None,
+    correction: float | None = None,
+) -> ndarray:
+    """Return the square root of `var`."""
+    ddof = _choose_ddof(ddof, correction)
+    return as_ndarray(a).std(axis, dtype, out, ddof, keepdims, where=where, mean=mean)
+
+
+def min(
+    a: ArrayLike,
+    axis: ReducedAxes = None,
+    out: ndarray | None = None,
+    keepdims: bool = False,
+    initial: ArrayLike | None = None,
+    where: ArrayLike = True,
+) -> ndarray:
+    """Return the minimum over `axis`, or NaN where there is one."""
+    return as_ndarray(a).min(axis, out, keepdims, initial, where)
+
+
+def max(
+    a: ArrayLike,
+    axis: ReducedAxes = None,
+    out: ndarray | None = None,
+    keepdims: bool = False,
+    initial: ArrayLike | None = None,
+    where: ArrayLike = True,
+) -> ndarray:
+    """Return the maximum over `axis`, or NaN where there is one."""
+    return as_ndarray(a).max(axis, out, keepdims, initial, where)
+
+
+def ptp(
+    a: ArrayLike, axis: ReducedAxes = None, out: ndarray | None = None, keepdims: bool = False
+) -> ndarray:
+    """Return the maximum minus the minimum over `axis`."""
+    return as_ndarray(a).ptp(axis, out, keepdims)
+
+
+def argmin(
+    a: ArrayLike,
+    axis: SupportsIndex | None = None,
+    out: ndarray | None = None,
+    *,
+    keepdims: bool = False,
+) -> ndarray:
+    """Return the position of the first minimum along `axis`, or in the flattened array."""
+    return as_ndarray(a).argmin(axis, out, keepdims=keepdims)
+
+
+def argmax(
+    a: ArrayLike,
+    axis: SupportsIndex | None = None,
+    out: ndarray | None = None,
+    *,
+    keepdims: bool = False,
+) -> ndarray:
+    """Return the position of the first maximum along `axis`, or in the flattened array."""
+    return as_ndarray(a).argmax(axis, out, keepdims=keepdims)
+
+
+def any(
+    a: ArrayLike,
+    axis: ReducedAxes = None,
+    out: ndarray | None = None,
+    keepdims: bool = False,
+    *,
+    where: ArrayLike = True,
+) -> ndarray:
+    """Return whether any element over `axis` is nonzero."""
+    return as_ndarray(a).any(axis, out, keepdims, where=where)
+
+
+def all(
+    a: ArrayLike,
+    axis: ReducedAxes = None,
+    out: ndarray | None = None,
+    keepdims: bool = False,
+    *,
+    where: ArrayLike = True,
+) -> ndarray:
+    """Return whether every element over `axis` is nonzero."""
+    return as_ndarray(a).all(axis, out, keepdims, where=where)
+
+
+def count_nonzero(a: ArrayLike, axis: ReducedAxes = None, *, keepdims: bool = False) -> ndarray:
+    """Return how many elements over `axis` are nonzero."""
+    return as_ndarray(a).count_nonzero(axis, keepdims=keepdims)
+
+
+def nansum(
+    a: ArrayLike,
+    axis: ReducedAxes = None,
+    dtype: DTypeLike | None = None,
+    out: ndarray | None = None,
+    keepdims: bool = False,
+    initial: ArrayLike | None = None,
+    where: ArrayLike = True,
+) -> ndarray:
+    """Return the sum over `axis`, leaving out NaN."""
+    return as_ndarray(a).nansum(axis, dtype, out, keepdims, initial, where)
+
+
+def nanprod(
+    a: ArrayLike,
+    axis: ReducedAxes = None,
+    dtype: DTypeLike | None = None,
+    out: ndarray | None = None,
+    keepdims: bool = False,
+    initial: ArrayLike | None = None,
+    where: ArrayLike = True,
+) -> ndarray:
+    """Return the product over `axis`, leaving out NaN."""
+    return as_ndarray(a).nanprod(axis, dtype, out, keepdims, initial, where)
+
+
+def nanmean(
+    a: ArrayLike,
+    axis: ReducedAxes = None,
+    dtype: DTypeLike | None = None,
+    out: ndarray | None = None,
+    keepdims: bool = False,
+    *,
+    where: ArrayLike = True,
+) -> ndarray:
+    """Return the mean over `axis`, leaving out NaN."""
+    return as_ndarray(a).nanmean(axis, dtype, out, keepdims, where=where)
+
+
+def nanvar(
+    a: ArrayLike,
+    axis: ReducedAxes = None,
+    dtype: DTypeLike | None = None,
+    out: ndarray | None = None,
+    ddof: float = 0,
+    keepdims: bool = False,
+    *,
+    where: ArrayLike = True,
+    mean: ArrayLike | None = None,
+    correction: float | None = None,
+) -> ndarray:
+    """Return the variance over `axis`, leaving out NaN."""
+    ddof = _choose_ddof(ddof, correction)
+    return as_ndarray(a).nanvar(axis, dtype, out, ddof, keepdims, where=where, mean=mean)
+
+
+def nanstd(
+    a: ArrayLike,
+    axis: ReducedAxes = None,
+    dtype: DTypeLike | None = None,
+    out: ndarray | None = None,
+    ddof: float = 0,
+    keepdims: bool = False,
+    *,
+    where: ArrayLike = True,
+    mean: ArrayLike | None = None,
+    correction: float | None = None,
+) -> ndarray:
+    """Return the square root of `nanvar`."""
+    ddof = _choose_ddof(ddof, correction)
+    return as_ndarray(a).nanstd(axis, dtype, out, ddof, keepdims, where=where, mean=mean)
+
+
+def nanmin(
+    a: ArrayLike,
+    axis: ReducedAxes = None,
+    out: ndarray | None = None,
+    keepdims: bool = False,
+    initial: ArrayLike | None = None,
+    where: ArrayLike = True,
+) -> ndarray:
+    """Return the minimum over `axis`, leaving out NaN."""
+    return as_ndarray(a).nanmin(axis, out, keepdims, initial, where)
+
+
+def nanmax(
+    a: ArrayLike,
+    axis: ReducedAxes = None,
+    out: ndarray | None = None,
+    keepdims: bool = False,
+    initial: ArrayLike | None = None,
+    where: ArrayLike = True,
+) -> ndarray:
+    """Return the maximum over `axis`, leaving out NaN."""
+    return as_ndarray(a).nanmax(axis, out, keepdims, initial, where)
+
+
+def nanargmin(
+    a: ArrayLike,
+    axis: SupportsIndex | None = None,
+    out: ndarray | None = None,
+    *,
+    keepdims: bool = False,
+) -> ndarray:
+    """Return `argmin`, leaving out NaN. A slice with nothing else is a ValueError."""
+    return as_ndarray(a).nanargmin(axis, out, keepdims=keepdims)
+
+
+def nanargmax(
+    a: ArrayLike,
+    axis: SupportsIndex | None = None,
+    out: ndarray | None = None,
+    *,
+    keepdims: bool = False,
+) -> ndarray:
+    """Return `argmax`, leaving out NaN. A slice with nothing else is a ValueError."""
+    return as_ndarray(a).nanargmax(axis, out, keepdims=keepdims)
+
+
+amin = min
+amax = max
