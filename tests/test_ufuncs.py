@@ -156,6 +156,17 @@ def test_whole_powers_and_their_binary_logarithms_are_exact(dtype):
     assert_same(ga.log2(np.ldexp(np.ones(1, dtype), exponents)), exponents.astype(dtype))
 
 
+@pytest.mark.parametrize("dtype", FLOAT_DTYPES[1:])
+def test_hypot_overflows_only_when_its_result_does(dtype):
+    info = np.finfo(dtype)
+    edge = info.max * np.sqrt(info.eps)
+    others = np.array([0, info.tiny, -1, edge / 4, edge * 4, info.max], dtype)
+    want = np.array([info.max] * 4 + [np.inf] * 2, dtype)
+    assert_same(ga.hypot(info.max, others), want)
+    assert_same(ga.hypot(others, -info.max), want)
+    assert_same(ga.absolute(info.max + 1j * others), want)
+
+
 @pytest.mark.parametrize("dtype", FLOAT_DTYPES)
 def test_nan_has_a_sign(dtype):
     nans = np.copysign(np.nan, np.array([1, -1], dtype))

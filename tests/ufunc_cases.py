@@ -62,9 +62,7 @@ def assert_close(got, want, ulps, atol=0):
     for got_part, want_part in parts:
         finite = np.isfinite(want_part)
         np.testing.assert_array_equal(got_part[~finite], want_part[~finite])
-        # Infinity is the last place after the largest number.
-        bounded = np.clip(got_part[finite], -info.max, info.max)
-        error = np.abs(bounded.astype(float) - want_part[finite])
+        error = np.abs(got_part[finite].astype(float) - want_part[finite])
         np.testing.assert_array_less(error, np.nextafter(allowed[finite], np.inf))
 
 

@@ -11,8 +11,8 @@
 namespace gpuarr::math {
 
 using ::acos, ::acosh, ::asin, ::asinh, ::atan, ::atan2, ::atanh, ::cbrt, ::ceil, ::copysign, ::cos,
-    ::cosh, ::exp, ::exp2, ::expm1, ::fabs, ::floor, ::fmod, ::frexp, ::hypot, ::ldexp, ::log,
-    ::log10, ::log1p, ::log2, ::pow, ::rint, ::sin, ::sinh, ::sqrt, ::tan, ::tanh, ::trunc;
+    ::cosh, ::exp, ::exp2, ::expm1, ::fabs, ::floor, ::fmod, ::frexp, ::ldexp, ::log, ::log10,
+    ::log1p, ::log2, ::pow, ::rint, ::sin, ::sinh, ::sqrt, ::tan, ::tanh, ::trunc;
 
 inline constexpr double kPi = 3.14159265358979323846;
 inline constexpr double kLn2 = 0.69314718055994530942;
@@ -94,6 +94,18 @@ GA_INLINE bool is_infinite(T x) {
 template <class T>
 GA_INLINE bool is_finite(T x) {
   return !is_nan(x) && !is_infinite(x);
+}
+
+// CUDA's is off by an ulp or two, which overflows even for hypot(largest, 1). So an overflow is
+// checked by adding to the longer side what the shorter contributes, which may round to nothing.
+template <Floating T>
+GA_INLINE T hypot(T a, T b) {
+  const T length = ::hypot(a, b);
+  if (!is_infinite(length) || is_infinite(a) || is_infinite(b)) return length;
+  const T longer = greater(fabs(a), fabs(b));
+  const T shorter = lesser(fabs(a), fabs(b));
+  const T ratio = shorter / longer;
+  return longer + shorter * ratio / (1 + sqrt(1 + ratio * ratio));
 }
 
 }  // namespace gpuarr::math
