@@ -1,5 +1,7 @@
 """NumPy arrays on NVIDIA GPUs, with memory that can be paused."""
 
+from typing import TYPE_CHECKING
+
 from numpy import (
     bool,
     bool_,
@@ -43,7 +45,7 @@ from numpy import (
     unsignedinteger,
 )
 
-from gpuarr import _ufuncs, memory
+from gpuarr import memory
 from gpuarr._config import config
 from gpuarr._core import (
     arange,
@@ -120,7 +122,11 @@ from gpuarr._reductions import (
     sum,
     var,
 )
-
-globals().update(_ufuncs.BY_NAME)
+from gpuarr._ufuncs import *  # noqa: F403
 
 __version__ = "0.1.0"
+
+# Type checkers cannot read a computed list, and without one they arrive at the same names.
+if not TYPE_CHECKING:
+    del TYPE_CHECKING
+    __all__ = [name for name in dir() if not name.startswith("_")]

@@ -347,7 +347,7 @@ class ufunc:
     __name__: str
     def __call__(self, *operands: ArrayLike, **keywords: Any) -> Any: ...
 
-UFUNCS: tuple[ufunc, ...]
+UFUNCS: dict[str, ufunc]
 
 def where(condition: ArrayLike, x: ArrayLike, y: ArrayLike, /) -> ndarray: ...
 def clip_between(

@@ -6,9 +6,9 @@ from typing import SupportsIndex
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from gpuarr import _ufuncs
 from gpuarr._core import arange, asarray, asnumpy, moveaxis, ndarray
 from gpuarr._typing import DeviceLike
+from gpuarr._ufuncs import floor
 
 
 def linspace(
@@ -56,6 +56,6 @@ def linspace(
         samples[-1] = last
 
     if dtype is not None and np.issubdtype(dtype, np.integer):
-        _ufuncs.BY_NAME["floor"](samples, out=samples)
+        floor(samples, out=samples)
     result = asarray(moveaxis(samples, 0, axis) if axis != 0 else samples, dtype)
     return (result, asarray(step, device=result.device)[()]) if retstep else result

@@ -28,6 +28,27 @@ cdef int refuse_masked(object obj) except -1:
     return 0
 
 
+cdef object PLAIN_ARRAY_UFUNC = np.ndarray.__array_ufunc__
+
+
+cdef bint has_own_arithmetic(object obj) except -1:
+    """Whether ufuncs or operators mean something else for this type, as for units or matrices."""
+    if obj is None or type(obj) is cnp.ndarray or isinstance(obj, (ndarray, float, int)):
+        return False
+    override = getattr(type(obj), "__array_ufunc__", PLAIN_ARRAY_UFUNC)
+    return override is not PLAIN_ARRAY_UFUNC or isinstance(obj, np.matrix)
+
+
+cdef int check_subok(object obj, object subok) except -1:
+    """No result is of a subclass. That matters only where the subclass computes in its own way."""
+    if cnp.PyArray_Check(obj) and subok and has_own_arithmetic(obj):
+        raise TypeError(
+            f"gpuarr cannot keep the meaning of a {type(obj).__name__}: "
+            "to use only its numbers, pass subok=False or convert it with asarray()"
+        )
+    return 0
+
+
 cdef object device_among(object items, int depth=0):
     """The device of the first of our arrays in nested lists and tuples, or None."""
     if depth >= kMaxDims:
@@ -113,8 +134,11 @@ cdef ndarray cast_checked(ndarray a, dtype, order, casting, copy, device):
     dtype = numpy_dtype(as_dtype(dtype))
     if casting != "unsafe" and not np.can_cast(a.dtype, dtype, casting):
         raise TypeError(f"cannot cast from {a.dtype} to {dtype} under the rule {casting!r}")
-    copy = True if as_copy_mode(copy) else None
-    return like_source(convert_ours(a, dtype, as_order(order, Order.Keep), copy, device), a)
+    cdef Order layout = as_order(order, Order.Keep)
+    # Unlike `asarray`, `astype` takes "A" to ask for a contiguous array.
+    scattered = layout == Order.Any and not (has_order(a, Order.C) or has_order(a, Order.F))
+    copy = True if as_copy_mode(copy) or scattered else None
+    return like_source(convert_ours(a, dtype, layout, copy, device), a)
 
 
 cdef ndarray with_leading_axes(ndarray a, int64_t ndim):
@@ -135,6 +159,7 @@ def asarray(a, dtype=None, order=None, *, device=None, copy=None):
 
 def array(object, dtype=None, *, copy=True, order="K", subok=False, ndmin=0, device=None):
     """Like `asarray`, but copy by default, and prepend axes until there are `ndmin`."""
+    check_subok(object, subok)
     converted = convert(object, dtype, as_order(order, Order.Keep), as_copy_mode(copy), device)
     return with_leading_axes(converted, as_integer(ndmin))
 

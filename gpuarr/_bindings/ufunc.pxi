@@ -98,7 +98,7 @@ cdef class UfuncArguments:
     cdef int read(
         self, tuple inputs, int output_count, out, where, casting, order, dtype, subok
     ) except -1:
-        """`out`, `where` and `casting` may be NOT_GIVEN. There are no subclasses for `subok`."""
+        """`out`, `where` and `casting` may be NOT_GIVEN."""
         if not isinstance(subok, bool):
             raise TypeError(f"subok must be a bool, not {type(subok).__name__}")
         self.read_outputs(out, output_count)
@@ -113,6 +113,7 @@ cdef class UfuncArguments:
         cdef Device device = device_for((*inputs, *self.outs, where))
         cdef Py_ssize_t i
         for i in range(len(inputs)):
+            check_subok(inputs[i], subok)
             self.inputs[i] = as_operand(inputs[i], device)
         if where is not NOT_GIVEN and where is not True:
             self.mask = as_mask(where, device)
@@ -239,8 +240,8 @@ cdef class ufunc:
 
 
 # Users reach the rows for `clip` and `where` through the functions of those names.
-UFUNCS = tuple([
-    ufunc(FILLED_BY_WRAP, code)
+UFUNCS = {
+    cpp_elementwise.info_of(<Ufunc><int>code).name.decode(): ufunc(FILLED_BY_WRAP, code)
     for code in range(cpp_elementwise.ufunc_count())
     if code not in (<int>Ufunc.Clip, <int>Ufunc.Where)
-])
+}

@@ -1,0 +1,37 @@
+"""What the package makes public."""
+
+import ast
+import inspect
+
+import numpy as np
+import pytest
+
+import gpuarr as ga
+
+pytestmark = pytest.mark.no_device
+
+BEYOND_NUMPY = {
+    *("asnumpy", "config", "default_device", "synchronize"),
+    *("memory", "pause", "resume", "DiscardedError", "OutOfMemoryError"),
+}
+
+
+def public_names(module):
+    return [name for name in dir(module) if not name.startswith("_")]
+
+
+@pytest.mark.parametrize("module", [ga, ga.memory])
+def test_all_lists_every_public_name(module):
+    assert module.__all__ == public_names(module)
+
+
+def test_nothing_is_public_by_accident():
+    assert set(ga.__all__) - set(dir(np)) == BEYOND_NUMPY
+
+
+def test_every_row_of_the_table_is_spelt_out_for_editors():
+    source = ast.parse(inspect.getsource(ga._ufuncs))
+    assigned = {node.targets[0].id for node in source.body if isinstance(node, ast.Assign)}
+    assert assigned == {name for name in ga.__all__ if isinstance(getattr(ga, name), ga.ufunc)}
+    for name, function in ga._core.UFUNCS.items():
+        assert getattr(ga, name) is function
