@@ -149,7 +149,7 @@ def test_nan_value_keeps_its_hash():
     assert value in {value}
 
 
-def test_numpy_operands_on_the_left_give_way():
+def test_numpy_operands_on_the_left_give_our_arrays():
     a, x = np.arange(3.0), ga.arange(3.0)
     assert_same(a + x, a + a)
     assert_same(np.float32(2) * x, 2 * a)

@@ -69,6 +69,12 @@ def test_in_place_operator_rebinds_a_value_but_changes_a_0d_array():
     assert_same(x, [6, 2])
 
 
+def test_a_value_repeats_a_list_but_a_0d_array_multiplies_it():
+    x = ga.asarray([2])
+    assert [None] * x[0] == x[0] * [None] == [None, None]
+    assert_same([1, 2] * x[0, ...], [2, 4])
+
+
 def test_in_place_operator_refuses_a_read_only_array():
     x = ga.broadcast_to(ga.ones(1), 3)
     with pytest.raises(ValueError, match="read-only"):

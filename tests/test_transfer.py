@@ -61,6 +61,13 @@ def test_strict_mode_forbids_only_implicit_downloads(monkeypatch):
     assert (float(x[1]), x.item(1), repr(x)) == (1.0, 1, "array([0, 1])")
 
 
+def test_to_device_takes_no_other_stream():
+    x = ga.ones(2)
+    assert x.to_device(x.device, stream=None) is x
+    with pytest.raises(ValueError, match="stream"):
+        x.to_device("cpu", stream=7)
+
+
 def test_to_device_there_and_back(device):
     a = random_array((4, 5)).T[::-1]
     x = ga.asarray(a)

@@ -75,7 +75,8 @@ def full(shape, fill_value, dtype=None, order="C", *, device=None):
     return filled_with(wrap(empty_array(shape, dtype, order, device)), fill_value)
 
 
-cdef ndarray empty_from(object prototype, object dtype, object order, object shape, object device):
+cdef ndarray empty_from(prototype, dtype, order, subok, shape, device):
+    check_subok(prototype, subok)
     cdef Order layout = as_order(order, Order.Keep)
     if not isinstance(prototype, ndarray):
         return empty_like_host(as_host_array(prototype, None), dtype, layout, shape, device)
@@ -91,22 +92,22 @@ cdef ndarray empty_from(object prototype, object dtype, object order, object sha
 
 def empty_like(prototype, /, dtype=None, order="K", subok=True, shape=None, *, device=None):
     """Return an uninitialised array with the shape, dtype, memory order and device of another."""
-    return empty_from(prototype, dtype, order, shape, device)
+    return empty_from(prototype, dtype, order, subok, shape, device)
 
 
 def zeros_like(a, dtype=None, order="K", subok=True, shape=None, *, device=None):
     """Return zeros with the shape, dtype, memory order and device of `a`."""
-    return filled_with_bool(empty_from(a, dtype, order, shape, device), False)
+    return filled_with_bool(empty_from(a, dtype, order, subok, shape, device), False)
 
 
 def ones_like(a, dtype=None, order="K", subok=True, shape=None, *, device=None):
     """Return ones with the shape, dtype, memory order and device of `a`."""
-    return filled_with_bool(empty_from(a, dtype, order, shape, device), True)
+    return filled_with_bool(empty_from(a, dtype, order, subok, shape, device), True)
 
 
 def full_like(a, fill_value, dtype=None, order="K", subok=True, shape=None, *, device=None):
     """Return `fill_value` with the shape, dtype, memory order and device of `a`."""
-    return filled_with(empty_from(a, dtype, order, shape, device), fill_value)
+    return filled_with(empty_from(a, dtype, order, subok, shape, device), fill_value)
 
 
 def eye(N, M=None, k=0, dtype=None, order="C", *, device=None):

@@ -36,6 +36,8 @@ cdef inline cnp.dtype numpy_dtype(DType dtype):
 
 cdef DType as_dtype(object dtype) except *:
     """Anything that `numpy.dtype` takes, so None is float64. Byte order is dropped."""
+    if isinstance(dtype, type) and issubclass(dtype, cnp.dtype):
+        dtype = dtype.type  # `numpy.dtype` would take a class of dtypes for one of objects
     cdef cnp.dtype descr = dtype if isinstance(dtype, cnp.dtype) else np.dtype(dtype)
     position = DTYPES_BY_NUMBER.get(descr.type_num)
     if position is None:

@@ -24,9 +24,6 @@ cdef class ndarray(ArrayOperators):
     """The array whose memory this one views, or None if the memory is its own."""
     cdef object __weakref__
 
-    # Makes the operators of NumPy's arrays and scalars give way to ours.
-    __array_priority__ = 100.0
-
     def __cinit__(self, shape=None, dtype=None, *, order="C", device=None):
         # Not in __init__, which could be skipped, or called again while another thread reads.
         if shape is not FILLED_BY_WRAP:
@@ -182,7 +179,7 @@ cdef class ndarray(ArrayOperators):
 
     def round(self, decimals=0, out=None):
         """Return the elements rounded to `decimals` places, with ties going to the even digit."""
-        return round_array(self, as_integer(decimals), out)
+        return round_array(self, decimals, out)
 
     def __round__(self, ndigits=None):
         return round_value(self, ndigits)
@@ -334,12 +331,18 @@ cdef class ndarray(ArrayOperators):
         """Copy the elements into a new NumPy array with the same memory order."""
         return download(self.array)
 
-    def to_device(self, device, /):
+    def to_device(self, device, /, *, stream=None):
         """Return a copy on `device`, or the array itself if it is there already."""
+        if stream is not None:
+            raise ValueError("to_device() works on the default stream: stream must be None")
         return move_array(self, as_device(device))
 
     def __array__(self, dtype=None, copy=None):
         return download_implicitly(self, dtype, copy)
+
+    def __array_ufunc__(self, function, method, /, *inputs, **keywords):
+        """Run one of NumPy's ufuncs, or its `reduce`, on the device if gpuarr has the same."""
+        return override_ufunc(function, method, inputs, keywords)
 
     def __dlpack__(self, *, stream=None, max_version=None, dl_device=None, copy=None):
         """Lend the memory to another library. It cannot be paused until that library lets go."""

@@ -11,9 +11,16 @@ from gpuarr._cpp.elementwise cimport OperandSpan, Ufunc, UfuncInputs, UfuncResul
 
 cdef inline bint is_operand(object obj) except -1:
     """Any other type gets its own chance to handle the operator."""
-    return isinstance(
-        obj, (ndarray, float, int, complex, cnp.generic, cnp.ndarray, list, tuple, range)
-    )
+    if isinstance(obj, (ndarray, float, int, complex, cnp.generic, list, tuple, range)):
+        return True
+    return cnp.PyArray_Check(obj) and not has_own_arithmetic(obj)
+
+
+cdef inline bint gives_way(Ufunc code, ndarray a, object other) except -1:
+    # A scalar times a list repeats the list, which Python does once we decline.
+    if code == Ufunc.Multiply and a.array.is_value() and isinstance(other, (list, tuple)):
+        return True
+    return not is_operand(other)
 
 
 cdef object run_operator(Ufunc code, object left, object right, Device device, ndarray out):
@@ -32,13 +39,13 @@ cdef object run_operator(Ufunc code, object left, object right, Device device, n
 
 
 cdef inline object binary_operator(Ufunc code, ndarray a, object other):
-    if not is_operand(other):
+    if gives_way(code, a, other):
         return NotImplemented
     return run_operator(code, a, other, a.array.device(), None)
 
 
 cdef inline object reflected_operator(Ufunc code, ndarray a, object other):
-    if not is_operand(other):
+    if gives_way(code, a, other):
         return NotImplemented
     return run_operator(code, other, a, a.array.device(), None)
 

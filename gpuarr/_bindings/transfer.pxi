@@ -81,7 +81,7 @@ cdef cnp.ndarray download_into(const Array& source, object out):
     if not cnp.PyArray_Check(out):
         raise TypeError(f"out must be a NumPy array, not {type(out).__name__}")
     dtype, shape = numpy_dtype(source.dtype()), as_tuple(source.shape())
-    if out.dtype != dtype:
+    if not np.can_cast(dtype, out.dtype, "equiv"):
         raise TypeError(f"out must have dtype {dtype}, not {out.dtype}")
     if out.shape != shape:
         raise ValueError(f"out must have shape {shape}, not {out.shape}")
@@ -94,16 +94,23 @@ cdef cnp.ndarray download_into(const Array& source, object out):
     return out
 
 
-cdef cnp.ndarray download_implicitly(ndarray a, object dtype, object copy):
+cdef int check_implicit_download(Device device) except -1:
+    if device.type == DeviceType.Cpu:
+        return 0
     from gpuarr._config import config
 
-    if as_copy_mode(copy) is False:
-        raise ValueError("a gpuarr array cannot become a NumPy array without a copy")
-    if config.strict and a.array.device().type != DeviceType.Cpu:
+    if config.strict:
         raise TypeError(
             "strict mode (GPUARR_STRICT) forbids copying a GPU array to NumPy implicitly: "
             "call .get() if the copy is intended"
         )
+    return 0
+
+
+cdef cnp.ndarray download_implicitly(ndarray a, object dtype, object copy):
+    if as_copy_mode(copy) is False:
+        raise ValueError("a gpuarr array cannot become a NumPy array without a copy")
+    check_implicit_download(a.array.device())
     host = download(a.array)
     return host if dtype is None else host.astype(dtype, copy=False)
 

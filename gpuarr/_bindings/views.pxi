@@ -119,12 +119,21 @@ def expand_dims(a, axis):
 
 def broadcast_to(array, shape, subok=False):
     """Return a read-only view that repeats `array` to fill `shape`."""
+    check_subok(array, subok)
     cdef ndarray x = convert(array, None, Order.Keep, None, None)
     return wrap_view(cpp_views.broadcast_to(x.array, as_dims(shape)), x)
 
 
 def may_share_memory(a, b, /):
-    """Return whether two gpuarr arrays might have bytes in common. Only False is certain."""
-    if not (isinstance(a, ndarray) and isinstance(b, ndarray)):
-        return False
-    return cpp_views.may_share_memory((<ndarray>a).array, (<ndarray>b).array)
+    """Return whether two arrays might have bytes in common. Only False is certain."""
+    a, b = [from_dlpack(x) if is_foreign_gpu_array(x) else x for x in (a, b)]
+    if isinstance(b, ndarray):
+        a, b = b, a
+    if isinstance(b, ndarray):
+        return cpp_views.may_share_memory((<ndarray>a).array, (<ndarray>b).array)
+    if isinstance(a, ndarray):
+        # Memory that is shared with another library is never paused.
+        if a.device != "cpu" or a.is_paused:
+            return False
+        a = np.from_dlpack(a)
+    return np.may_share_memory(a, b)
