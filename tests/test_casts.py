@@ -74,3 +74,9 @@ def test_complex_warning_comes_only_when_imaginary_parts_are_lost(dtype):
     assert_same(out, [0.0, 0.0])
     with pytest.warns(np.exceptions.ComplexWarning):
         assert_same(z.astype(int), [1, 0])
+
+
+def test_astype_in_any_order_is_contiguous():
+    x = ga.ones((4, 6)).T
+    assert x.astype(float, "A", copy=False) is x
+    assert x[::2].astype(float, "A", copy=False).flags.c_contiguous

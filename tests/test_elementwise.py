@@ -121,3 +121,8 @@ def test_conjugate_methods(dtype):
     a = random_array(5, dtype)
     assert_same(ga.asarray(a).conj(), a.conj())
     assert_same(ga.asarray(a).conjugate(), a.conjugate())
+
+
+def test_round_refuses_absurd_decimals():
+    with pytest.raises(OverflowError):
+        ga.round(2.5, 2**40)

@@ -173,3 +173,12 @@ def test_may_share_memory():
     assert not ga.may_share_memory(x[:5], x[5:])
     assert not ga.may_share_memory(x, x.copy())
     assert not ga.may_share_memory(x, x.get())
+
+
+def test_may_share_memory_with_numpy():
+    a = np.zeros(10)
+    x = ga.from_dlpack(a)
+    assert ga.may_share_memory(a, a[2:])
+    assert ga.may_share_memory(x, a[2:])
+    assert ga.may_share_memory(a, x[2:])
+    assert not ga.may_share_memory(x[:5], a[5:])
