@@ -3,9 +3,9 @@
 import warnings
 
 import numpy as np
-from support import assert_same
 
 import gpuarr as ga
+from support import assert_same
 
 ROUNDED = ["sum", "prod", "mean", "var", "std"]
 EXACT = ["min", "max", "ptp", "argmin", "argmax", "any", "all", "count_nonzero"]

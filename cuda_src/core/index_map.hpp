@@ -9,6 +9,8 @@ namespace gpuarr {
 // Turns a flat index into the sum of its coordinates times their strides.
 struct IndexMap {
   static constexpr int kMaxRank = 6;
+  // Of every axis but the slowest, so that two coordinates can be added in 32 bits.
+  static constexpr int64_t kMaxLength = int64_t{1} << 31;
 
   struct Axis {
     Divisor length;

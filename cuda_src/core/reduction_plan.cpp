@@ -12,7 +12,7 @@ std::optional<IndexMap> map_axes(const Dims& shape, const Dims& strides, const D
     const int64_t axis = axes[i];
     if (shape[axis] == 1) continue;
     if (rank == 0 || strides[axis] != map.axes[rank - 1].stride * length) {
-      if (rank == IndexMap::kMaxRank) return std::nullopt;
+      if (rank == IndexMap::kMaxRank || length > IndexMap::kMaxLength) return std::nullopt;
       map.axes[rank++].stride = strides[axis];
       length = 1;
     }
@@ -56,6 +56,7 @@ std::optional<ReductionPlan> plan_reduction(const Dims& shape, const Dims& strid
     (contains(reduced, axis) ? plan.length : i < inner ? plan.outer : plan.inner) *= shape[axis];
   }
   const int64_t size = element_count(shape);
+  plan.elements.axes[0].stride = itemsize;
   if (size <= 1) return plan;
 
   const auto elements = map_axes(shape, strides, traversal);

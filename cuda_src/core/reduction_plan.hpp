@@ -38,7 +38,7 @@ constexpr bool contains(AxisSet axes, int64_t axis) { return ((axes >> axis) & 1
 // the kept axes in this order.
 Dims traversal_order(const Dims& shape, const Dims& stored_order, AxisSet reduced);
 
-// Gives nothing if the operand has more separate axes than an IndexMap. One stored densely in the
+// Gives nothing if the operand has more or longer axes than an IndexMap. One stored densely in the
 // traversal order fits, or in C order if positions are needed.
 std::optional<ReductionPlan> plan_reduction(const Dims& shape, const Dims& strides,
                                             int64_t itemsize, const Dims& traversal,

@@ -1,10 +1,12 @@
+import mmap
 import threading
+from pathlib import Path
 
 import numpy as np
 import pytest
-from support import assert_same, random_array
 
 import gpuarr as ga
+from support import assert_same, random_array
 
 MIB = 2**20
 
@@ -19,8 +21,7 @@ def mapped_bytes():
 
 
 def process_host_bytes():
-    with open("/proc/self/statm") as statm:
-        return int(statm.read().split()[1]) * 4096
+    return int(Path("/proc/self/statm").read_text().split()[1]) * mmap.PAGESIZE
 
 
 @pytest.mark.parametrize("size", [1, 1000, MIB // 8, MIB // 8 + 1, 5 * MIB + 3])

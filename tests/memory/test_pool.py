@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
-from support import assert_same
 
 import gpuarr as ga
+from support import assert_same
 
 MIB = 2**20
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from support import assert_same
 
 import gpuarr as ga
+from support import assert_same
 
 DISTRIBUTIONS = {
     "uniform": lambda rng, shape, eps: rng.random(shape),
@@ -75,7 +75,7 @@ def test_bits_do_not_depend_on_alignment_gaps_or_the_run(name, dtype, shape):
         dense,
         ga.empty(host.size + 3, dtype)[3:].reshape(shape),
         ga.empty((rows + 2, columns + 3), dtype)[1:-1, 1:-2],
-        ga.empty((rows, 2 * columns), dtype)[::-1, ::2],
+        ga.empty((rows, 2 * columns + 1), dtype)[::-1, 1::2],
     ]
     # Double precision shows differences that rounding to the dtype would hide.
     wide = {"float16": "float32", "complex64": "complex128"}.get(dtype, "float64")
@@ -88,7 +88,7 @@ def test_bits_do_not_depend_on_alignment_gaps_or_the_run(name, dtype, shape):
 
 @pytest.mark.parametrize("name", ["sum", "var", "nanstd", "ptp", "argmax"])
 def test_no_temporary_of_the_operands_size(name):
-    array = ga.ones((2048, 2048), "float32")
+    array = ga.ones((4096, 4096), "float32")
     for operand, axis in [(array, None), (array, 0), (array.T, None), (array[1:-1, 1:-1], 1)]:
         ga.memory.reset_peak()
         before = ga.memory.info().resident_bytes

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-from reduction_reference import REDUCTIONS, check_reduction
-from support import ALL_DTYPES, assert_same, assert_same_layout, random_array
 
 import gpuarr as ga
+from reduction_reference import REDUCTIONS, check_reduction
+from support import ALL_DTYPES, assert_same, assert_same_layout, random_array
 
 WITH_INITIAL = ["sum", "prod", "min", "max", "nansum", "nanprod", "nanmin", "nanmax"]
 WITHOUT_INITIAL = ["mean", "var", "std", "any", "all", "nanmean", "nanvar", "nanstd"]

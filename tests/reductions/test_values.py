@@ -4,13 +4,13 @@ import itertools
 
 import numpy as np
 import pytest
+
+import gpuarr as ga
 from reduction_reference import REDUCTIONS, check_reduction
 from support import ALL_DTYPES, FLOAT_DTYPES, INEXACT_DTYPES, INTEGER_DTYPES, assert_same
 
-import gpuarr as ga
-
 # Shape and axis: short rows, teams within a warp and across warps, a split row, short columns,
-# narrow columns, several tiles, and a middle axis. Each comes aligned and not.
+# narrow columns, several tiles, long and short middle axes. They come aligned and not.
 CASES = [
     ((70, 3), 1),
     ((50, 16), 1),
@@ -21,7 +21,9 @@ CASES = [
     ((9001, 3), 0),
     ((640, 32), 0),
     ((70, 1043), 0),
-    ((3, 301, 7), 1),
+    ((3, 601, 7), 1),
+    ((90, 37, 3), 1),
+    ((2, 2500), 0),
 ]
 
 
@@ -149,6 +151,45 @@ def test_broadcast_operands_and_many_separate_axes(name):
     for axis in (None, 0, 1):
         check_reduction(name, np.broadcast_to(row, (90, 700)), repeated, axis=axis)
         check_reduction(name, deep[key].transpose(order), scattered, axis=axis)
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "int16", "int32", "uint64", "complex128"])
+@pytest.mark.parametrize("width", [2, 3, 13, 501])
+def test_crops_of_an_image_stack(dtype, width):
+    host = np.random.default_rng(9).integers(0, 200, (40, 1200 // width + 3, 2 * width + 5))
+    host = host.astype(dtype)
+    array = ga.asarray(host)
+    for columns in (np.s_[3 : 3 + width], np.s_[2 * width : 0 : -2]):
+        crop = np.s_[1:, 1:-1, columns]
+        for axis in (None, 0, 1, 2, (0, 1), (0, 2), (1, 2)):
+            assert_same(array[crop].sum(axis), host[crop].sum(axis))
+        for axis in (None, 0, 1, 2):
+            assert_same(array[crop].argmax(axis), host[crop].argmax(axis))
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "int16", "float32", "complex128"])
+def test_loads_stay_inside_the_mapped_memory(dtype):
+    """Next to a whole segment lies nothing, so a stray load faults or shows in a sanitizer."""
+    segment = ga.ones(2**21 // np.dtype(dtype).itemsize, dtype)
+    for shape, axis in CASES[:4] + CASES[5:]:
+        size = np.prod(shape)
+        for view in (segment[:size], segment[-size:], segment[size - 1 :: -1]):
+            assert_same(view.reshape(shape).sum(axis), np.ones(shape, dtype).sum(axis))
+            crop = view.reshape(shape)[..., 1:]
+            assert_same(crop.sum(axis), np.ones(crop.shape, dtype).sum(axis))
+
+
+@pytest.mark.parametrize("size", [2, 3, 8])
+def test_binning(size):
+    host = sample((5, 30, size, 70, size), "uint16", "sum")
+    for axis in ((2, 4), (0, 2, 4), (1, 3)):
+        check_reduction("sum", host, ga.asarray(host), axis=axis)
+
+
+def test_columns_so_many_that_each_gets_one_thread():
+    host = sample((19, 300_001), "float32", "nanstd")
+    for name in ("nansum", "nanstd", "nanargmax"):
+        check_reduction(name, host, ga.asarray(host), axis=0)
 
 
 @pytest.mark.large

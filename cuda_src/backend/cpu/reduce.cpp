@@ -124,7 +124,7 @@ class Reduction {
   }
 
   GA_INLINE void accumulate_rows(Tile tile, int64_t begin, int count, Workspace& work) const {
-    const Input* rows[kColumnBatch];
+    const Input* rows[kColumnBatch] = {};
     for (int row = 0; row < kColumnBatch; ++row) {
       rows[row] = row < count ? read(task_, tile.first + (begin + row) * plan_.inner, tile.width,
                                      work.buffer.data() + row * tile.width)

@@ -85,7 +85,6 @@ struct FloatProduct : Mergeable<Scaled<kParts<T>>> {
   GA_INLINE void accumulate(Product& product, const T (&values)[N], int count, Positions) const {
     // Four floats cannot leave the range of a double.
     constexpr int kSafeFactors = kNarrow<T> ? 4 : 1;
-    static_assert(N % kSafeFactors == 0);
     GA_UNROLL
     for (int i = 0; i < N; ++i) {
       if (i < count && !(spec.skip_nan && has_nan<T>(values[i]))) {
@@ -94,7 +93,7 @@ struct FloatProduct : Mergeable<Scaled<kParts<T>>> {
         for (int part = 0; part < kParts<T>; ++part) factor[part] = part_of<T>(values[i], part);
         product.multiply(factor);
       }
-      if ((i + 1) % kSafeFactors == 0) product.normalize();
+      if ((i + 1) % kSafeFactors == 0 || i + 1 == N) product.normalize();
     }
   }
 

@@ -108,6 +108,23 @@ GA_INLINE double multiply_add(double a, double b, double c) {
 #endif
 }
 
+// Divides by a count of elements or degrees of freedom. The GPU's own division leaves its fast path
+// for a dividend of zero, and so would make constant data slow.
+GA_INLINE double divide_by_count(double dividend, double count) {
+#ifdef __CUDA_ARCH__
+  double rough;
+  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(rough) : "d"(count));
+  const double error = multiply_add(-count, rough, 1);
+  const double reciprocal = multiply_add(rough, multiply_add(error, error, error), rough);
+  const double estimate = dividend * reciprocal;
+  const double quotient = multiply_add(multiply_add(-count, estimate, dividend), reciprocal, estimate);
+  // The refinement gives NaN for an infinite dividend or a count of zero.
+  return quotient == quotient ? quotient : dividend * rough;
+#else
+  return dividend / count;
+#endif
+}
+
 // Combines values as a balanced tree, which rounds less and has a shorter critical path than a
 // chain. N is a power of two.
 template <int Width = 0, class Value, int N, class Combine>

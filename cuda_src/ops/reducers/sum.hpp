@@ -27,7 +27,7 @@ struct IntegerSum : Mergeable<uint64_t> {
   GA_INLINE void finish(Partial total, void* results, int64_t index) const {
     if (spec.statistic == Statistic::Mean) {
       const auto sum = static_cast<double>(static_cast<int64_t>(total));
-      store_real(results, index, spec.result, sum / static_cast<double>(spec.length));
+      store_real(results, index, spec.result, divide_by_count(sum, static_cast<double>(spec.length)));
     } else {
       static_cast<uint64_t*>(results)[index] = total;
     }
@@ -63,9 +63,12 @@ struct CompensatedTotal {
   GA_INLINE double value() const { return lost == lost ? sum + lost : sum; }
 };
 
+template <class T>
+using TotalFor = Conditional<kNarrow<T>, PlainTotal, CompensatedTotal>;
+
 template <class T, bool SkipNan>
 struct FloatTotals {
-  Conditional<kNarrow<T>, PlainTotal, CompensatedTotal> parts[kParts<T>];
+  TotalFor<T> parts[kParts<T>];
 };
 
 template <class T>
@@ -114,7 +117,7 @@ struct FloatSum : Mergeable<FloatTotals<T, SkipNan>> {
     GA_UNROLL
     for (int part = 0; part < kParts<T>; ++part) {
       double value = totals.parts[part].value();
-      if (spec.statistic == Statistic::Mean) value /= static_cast<double>(count);
+      if (spec.statistic == Statistic::Mean) value = divide_by_count(value, static_cast<double>(count));
       store_real(results, index * kParts<T> + part, spec.result, value);
     }
   }
@@ -143,7 +146,7 @@ struct Count : Mergeable<int64_t> {
   GA_INLINE void finish(Partial total, void* results, int64_t index) const {
     if (spec.statistic == Statistic::Mean) {
       store_real(results, index, spec.result,
-                 static_cast<double>(total) / static_cast<double>(spec.length));
+                 divide_by_count(static_cast<double>(total), static_cast<double>(spec.length)));
     } else if (spec.statistic == Statistic::Count) {
       static_cast<int64_t*>(results)[index] = total;
     } else {

@@ -2,25 +2,24 @@
 
 // Variance and standard deviation in one pass. Portable; see Note [Reducers].
 //
-// Each thread measures its values from the first one that it sees, its *origin*, so that a large
-// common offset is gone before anything is rounded. Threads' results are merged by the formula of
-// Chan, Golub and LeVeque.
+// Each thread measures its values from an *origin* among them, so that a large common offset is gone
+// before anything is rounded. Results are merged by the formula of Chan, Golub and LeVeque.
 
 #include "ops/reducers/sum.hpp"
 
 namespace gpuarr::reducers {
 
-template <int Parts, class Total = PlainTotal>
+template <int Parts, class Total>
 struct Moments {
   double origin[Parts];
   double mean[Parts];  // from the origin
   Total squares;       // the sum of squared distances from the mean
   double count;
 
-  // `other` may not be empty, and this one only if the origins are the same.
-  GA_INLINE void absorb(const Moments<Parts>& other) {
+  // Neither side may be empty.
+  GA_INLINE void absorb(const Moments& other) {
     const double total = count + other.count;
-    const double share = other.count / total;
+    const double share = divide_by_count(other.count, total);
     double distance = 0;
     GA_UNROLL
     for (int part = 0; part < Parts; ++part) {
@@ -28,7 +27,8 @@ struct Moments {
       mean[part] += delta * share;
       distance += delta * (delta * (count * share));
     }
-    squares.add(other.squares.value() + distance);
+    squares.add(other.squares);
+    squares.add(distance);
     count = total;
   }
 };
@@ -47,8 +47,8 @@ template <class T, bool SkipNan>
 struct Variance {
   static constexpr int Parts = kParts<T>;
   using Input = Loaded<T>;
-  using Partial = Moments<Parts>;
-  using State = Conditional<kNarrow<T>, PowerSums<Parts>, Moments<Parts, CompensatedTotal>>;
+  using Partial = Moments<Parts, TotalFor<T>>;
+  using State = Conditional<kNarrow<T>, PowerSums<Parts>, Partial>;
   ReductionSpec spec;
 
   GA_INLINE State start() const { return {}; }
@@ -62,45 +62,27 @@ struct Variance {
       take[i] = i < count && !(SkipNan && has_nan<T>(values[i]));
       taken += take[i];
     }
-    if (state.count == 0) set_origin(state, values, take);
-
-    double distances[Parts][N];
-    GA_UNROLL
-    for (int part = 0; part < Parts; ++part) {
-      GA_UNROLL
-      for (int i = 0; i < N; ++i) {
-        const double distance = static_cast<double>(part_of<T>(values[i], part)) - state.origin[part];
-        distances[part][i] = take[i] ? distance : 0;
-      }
-    }
-    add(state, distances, take, taken);
+    add(state, values, take, taken);
   }
 
-  GA_INLINE Partial summarize(const State& state) const {
+  GA_INLINE Partial summarize(const Partial& moments) const { return moments; }
+
+  GA_INLINE Partial summarize(const PowerSums<Parts>& sums) const {
     Partial moments{};
-    if (state.count == 0) return moments;
-    moments.count = state.count;
+    moments.count = sums.count;
+    const double divisor = greater(moments.count, 1.0);
+    // count * squares - sum^2, with the products exact, so that integers lose nothing.
+    double scaled = 0;
     GA_UNROLL
-    for (int part = 0; part < Parts; ++part) moments.origin[part] = state.origin[part];
-    if constexpr (kNarrow<T>) {
-      const double reciprocal = 1 / moments.count;
-      // count * squares - sum^2, with the products exact, so that integers lose nothing.
-      double scaled = 0;
-      GA_UNROLL
-      for (int part = 0; part < Parts; ++part) {
-        const double sum = state.sum[part];
-        const double rounded = sum * sum;
-        const double minuend = part == 0 ? multiply_add(moments.count, state.squares, -rounded)
-                                         : scaled - rounded;
-        scaled = minuend - multiply_add(sum, sum, -rounded);
-        moments.mean[part] = sum * reciprocal;
-      }
-      moments.squares = {scaled < 0 ? 0 : scaled * reciprocal};
-    } else {
-      GA_UNROLL
-      for (int part = 0; part < Parts; ++part) moments.mean[part] = state.mean[part];
-      moments.squares = {state.squares.value()};
+    for (int part = 0; part < Parts; ++part) {
+      const double sum = sums.sum[part];
+      const double rounded = sum * sum;
+      scaled = part == 0 ? multiply_add(moments.count, sums.squares, -rounded) : scaled - rounded;
+      scaled -= multiply_add(sum, sum, -rounded);
+      moments.origin[part] = sums.origin[part];
+      moments.mean[part] = divide_by_count(sum, divisor);
     }
+    moments.squares = {divide_by_count(scaled < 0 ? 0 : scaled, divisor)};
     return moments;
   }
 
@@ -112,7 +94,7 @@ struct Variance {
 
   GA_INLINE void finish(const Partial& moments, void* results, int64_t index) const {
     const double freedom = moments.count - spec.ddof;
-    double result = moments.squares.value() / greater(freedom, 0.0);
+    double result = divide_by_count(moments.squares.value(), greater(freedom, 0.0));
     if (SkipNan && freedom <= 0) result = not_a_number<double>();
     if (spec.statistic == Statistic::Deviation) result = square_root(result);
     store_real(results, index, spec.result, result);
@@ -127,6 +109,10 @@ struct Variance {
 #endif
   }
 
+  static GA_INLINE double number(Input value, int part) {
+    return static_cast<double>(part_of<T>(value, part));
+  }
+
   template <int N>
   static GA_INLINE void set_origin(State& state, const Input (&values)[N], const bool (&take)[N]) {
     Input first = values[0];
@@ -136,46 +122,65 @@ struct Variance {
     }
     GA_UNROLL
     for (int part = 0; part < Parts; ++part) {
-      state.origin[part] = static_cast<double>(part_of<T>(first, part));
+      state.origin[part] = number(first, part);
     }
   }
 
   template <int N>
-  static GA_INLINE void add(PowerSums<Parts>& sums, double (&distances)[Parts][N],
-                            const bool (&/*take*/)[N], int taken) {
+  static GA_INLINE void add(PowerSums<Parts>& sums, const Input (&values)[N], const bool (&take)[N],
+                            int taken) {
+    if (sums.count == 0) set_origin(sums, values, take);
     GA_UNROLL
     for (int part = 0; part < Parts; ++part) {
-      double squares[N];
+      double distances[N];
       GA_UNROLL
-      for (int i = 0; i < N; ++i) squares[i] = distances[part][i] * distances[part][i];
-      sums.squares += sum_pairwise(squares);
-      sums.sum[part] += sum_pairwise(distances[part]);
+      for (int i = 0; i < N; ++i) distances[i] = take[i] ? number(values[i], part) - sums.origin[part] : 0;
+      add_squares(sums.squares, distances);
+      sums.sum[part] += sum_pairwise(distances);
     }
     sums.count += taken;
   }
 
+  // A GPU is short of double-precision instructions, and a CPU of independent ones.
+  template <int N>
+  static GA_INLINE void add_squares(double& total, const double (&terms)[N]) {
+#ifdef __CUDA_ARCH__
+    GA_UNROLL
+    for (int i = 0; i < N; ++i) total = multiply_add(terms[i], terms[i], total);
+#else
+    double squares[N];
+    for (int i = 0; i < N; ++i) squares[i] = terms[i] * terms[i];
+    total += sum_pairwise(squares);
+#endif
+  }
+
   // Makes two passes over the batch, which is in registers.
   template <int N>
-  static GA_INLINE void add(Moments<Parts, CompensatedTotal>& moments, const double (&distances)[Parts][N],
-                            const bool (&take)[N], int taken) {
+  GA_INLINE void add(Partial& moments, const Input (&values)[N], const bool (&take)[N],
+                     int taken) const {
     if (taken == 0) return;
+    const auto average = [&](double sum) {
+      return taken == N ? sum * (1.0 / N) : divide_by_count(sum, taken);
+    };
     Partial batch{};
     batch.count = taken;
     GA_UNROLL
     for (int part = 0; part < Parts; ++part) {
       double terms[N];
       GA_UNROLL
-      for (int i = 0; i < N; ++i) terms[i] = distances[part][i];
-      batch.origin[part] = moments.origin[part];
-      batch.mean[part] = sum_pairwise(terms) / batch.count;
+      for (int i = 0; i < N; ++i) terms[i] = take[i] ? number(values[i], part) : 0;
+      batch.origin[part] = average(sum_pairwise(terms));
+      double squares[N];
       GA_UNROLL
       for (int i = 0; i < N; ++i) {
-        const double deviation = take[i] ? distances[part][i] - batch.mean[part] : 0;
-        terms[i] = deviation * deviation;
+        terms[i] = take[i] ? number(values[i], part) - batch.origin[part] : 0;
+        squares[i] = terms[i] * terms[i];
       }
-      batch.squares.add(sum_pairwise(terms));
+      const double residue = sum_pairwise(terms);
+      batch.mean[part] = average(residue);
+      batch.squares.sum += sum_pairwise(squares) - residue * batch.mean[part];
     }
-    moments.absorb(batch);
+    moments = merge(moments, batch);
     // The origin follows the mean, or an outlier in first place would cost bits ever after.
     GA_UNROLL
     for (int part = 0; part < Parts; ++part) {

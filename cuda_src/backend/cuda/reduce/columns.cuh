@@ -7,7 +7,7 @@
 namespace gpuarr::cuda {
 
 template <class Reducer, class Loader>
-__global__ void __launch_bounds__(kReduceThreads, 3)
+__global__ void __launch_bounds__(kReduceThreads, kColumnBlocksResident)
     reduce_columns(const __grid_constant__ Reducer reducer, const __grid_constant__ Loader loader,
                    const ColumnGeometry geometry, const Sink<Reducer> sink) {
   using Input = typename Reducer::Input;
@@ -31,10 +31,11 @@ __global__ void __launch_bounds__(kReduceThreads, 3)
 
   int64_t row = span * geometry.split.span_length;
   const int64_t end_row = lesser(geometry.length, row + geometry.split.span_length);
-  const int64_t step = fold * geometry.inner;
-  int64_t index =
-      (outer * geometry.length + row + cell_row) * geometry.inner + first_column + cell_column;
-  const int64_t end = width > 0 ? (outer * geometry.length + end_row) * geometry.inner : 0;
+  const int64_t skipped = cell_row * geometry.inner + first_column + cell_column;
+  auto cursor = loader.seek((outer * geometry.length + row) * geometry.inner + skipped);
+  // Cells past `width` collect garbage, which nothing reads.
+  Remainder remainder = Remainder::of(width > 0 ? (end_row - row) * geometry.inner - skipped : 0,
+                                      geometry.step, lesser(width, kWidth));
 
   typename Reducer::State states[kWidth];
   GA_UNROLL
@@ -47,24 +48,21 @@ __global__ void __launch_bounds__(kReduceThreads, 3)
     reducer.accumulate(states[column], values, count, {row + (cell + column) / tile_width, fold});
   };
 
-  if (loader.aligned) {
+  // See Note [Two loops].
+  if (__all_sync(~0U, width <= 0 || loader.is_regular(cursor, remainder.width))) {
     GA_NO_UNROLL
-    for (; index + (kRows - 1) * step + kWidth <= end; index += kRows * step, row += kRows * fold) {
-      const auto batch = loader.template load_aligned<kRows, kWidth>(index, step);
+    for (; remainder.fills(kRows); remainder.chunks -= kRows, row += kRows * fold) {
+      const auto batch = loader.template load_regular<kRows, kWidth>(cursor, remainder.width);
       GA_UNROLL
       for (int column = 0; column < kWidth; ++column) accumulate(batch, column, kRows);
     }
   }
-
-  // The same steps, for any alignment and for the last rows. Cells past `width` collect garbage,
-  // which nothing reads.
   GA_NO_UNROLL
-  for (; index < end; index += kRows * step, row += kRows * fold) {
-    const auto extent = Extent::before<kRows>(end, index, step, lesser(width, kWidth));
-    const auto batch = loader.template load<kRows, kWidth>(extent);
+  for (; remainder.chunks > 0; remainder.chunks -= kRows, row += kRows * fold) {
+    const auto batch = loader.template load<kRows, kWidth>(cursor, remainder);
     GA_UNROLL
     for (int column = 0; column < kWidth; ++column) {
-      const int count = column < extent.last_width ? extent.chunks : extent.chunks - 1;
+      const int count = lesser(kRows, remainder.chunks - (column >= remainder.last_width));
       if (count > 0) accumulate(batch, column, count);
     }
   }

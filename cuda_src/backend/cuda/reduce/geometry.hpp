@@ -9,6 +9,11 @@ namespace gpuarr::cuda {
 
 inline constexpr int kReduceThreads = 256;
 
+// How many blocks of each kernel a multiprocessor holds, which bounds their registers.
+inline constexpr int kRowBlocksResident = 4;
+inline constexpr int kColumnBlocksResident = 3;
+inline constexpr int kThinBlocksResident = 4;
+
 // What a thread loads at a time. It keeps about 64 bytes in flight, which covers the latency of
 // memory at the occupancy that these kernels reach.
 struct Batching {
@@ -16,21 +21,26 @@ struct Batching {
   int row_chunks;     // how many of those are in flight
   int column_width;   // neighbouring columns
   int column_rows;    // how many rows of those are in flight
-  int thin_outputs;   // outputs, each with kThinBatch elements in flight
+  int thin_elements;  // single elements, of several outputs
+  int itemsize;
   int partial_bytes;  // the size of the reducer's Partial
 };
 
-inline constexpr int kThinBatch = 4;
+// How many of a thin thread's elements belong to one output; otherwise it is all of them. The
+// shorter the axis, the more outputs a thread takes on instead of computing masks.
+inline constexpr int kShallowDepth = 2;
+inline constexpr int kMiddleDepth = 4;
 
 GA_INLINE constexpr Batching batching_for(int itemsize, int partial_bytes) {
   Batching batching{};
   batching.row_chunk = greater(4, 16 / itemsize);
   batching.row_chunks = 64 / (batching.row_chunk * itemsize);
   // Each column's state takes registers, and then shared memory.
-  batching.column_width = 16 / itemsize;
+  batching.column_width = lesser(8, 16 / itemsize);
   while (batching.column_width * partial_bytes > 128) batching.column_width /= 2;
   batching.column_rows = batching.column_width * itemsize < 16 ? 8 : 4;
-  batching.thin_outputs = lesser(4, 16 / itemsize);
+  batching.thin_elements = lesser(16, 64 / itemsize);
+  batching.itemsize = itemsize;
   batching.partial_bytes = partial_bytes;
   return batching;
 }
@@ -51,6 +61,7 @@ struct RowGeometry {
   int64_t rows;
   int64_t length;
   int team_bits;
+  Divisor step;  // from one of a thread's chunks to its next
   Split split;
 };
 
@@ -62,13 +73,15 @@ struct ColumnGeometry {
   Divisor tiles;
   int tile_width;
   int fold;
+  Divisor step;
   Split split;
 };
 
 // Each thread reduces whole outputs on its own.
 struct ThinGeometry {
   int64_t outputs;
-  int64_t length;
+  int length;
+  int depth;
   Divisor inner;
 };
 

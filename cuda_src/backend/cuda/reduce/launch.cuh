@@ -13,8 +13,8 @@ StoredLoader<T> loader_for(const ReductionTask& task, const Strategy& strategy) 
   const size_t vector_bytes = lesser<size_t>(16, strategy.chunk * sizeof(T));
   const bool aligned = task.plan.contiguous && strategy.pitch * sizeof(T) % vector_bytes == 0 &&
                        reinterpret_cast<size_t>(task.input) % vector_bytes == 0;
-  return {reinterpret_cast<const char*>(task.input), task.plan.elements, task.plan.contiguous,
-          aligned};
+  const Layout layout(task.input, task.plan.elements, task.plan.contiguous);
+  return {layout, layout.step_of(strategy.step), layout.step_of(strategy.output_step), aligned};
 }
 
 template <class Reducer>
@@ -36,8 +36,13 @@ void launch_reduction(const Reducer& reducer, const ReductionTask& task, const G
       reduce_columns<<<strategy.blocks, strategy.threads, strategy.shared_bytes>>>(reducer, loader,
                                                                                    *columns, sink);
     } else {
-      reduce_thin<<<strategy.blocks, strategy.threads>>>(
-          reducer, loader, std::get<ThinGeometry>(strategy.geometry), sink.results);
+      const auto& thin = std::get<ThinGeometry>(strategy.geometry);
+      using Loader = std::remove_const_t<decltype(loader)>;
+      constexpr int kFullDepth = kBatching<Reducer>.thin_elements;
+      auto kernel = reduce_thin<kFullDepth, Reducer, Loader>;
+      if (thin.depth == kMiddleDepth) kernel = reduce_thin<kMiddleDepth, Reducer, Loader>;
+      if (thin.depth == kShallowDepth) kernel = reduce_thin<kShallowDepth, Reducer, Loader>;
+      kernel<<<strategy.blocks, strategy.threads>>>(reducer, loader, thin, sink.results);
     }
   }
   check(cudaGetLastError(), "launching a reduction");

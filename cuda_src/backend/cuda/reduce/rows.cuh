@@ -6,58 +6,63 @@
 
 namespace gpuarr::cuda {
 
-// Takes in the chunks at `position`, `position + step`, ... of the row that starts at `first`.
+// Takes in one thread's chunks of the row that starts at `first`, from `position` on.
 template <class Reducer, class Loader>
 __device__ __forceinline__ typename Reducer::Partial walk_row(const Reducer& reducer,
                                                               const Loader& loader, int64_t first,
                                                               int64_t position, int step,
-                                                              int64_t end) {
+                                                              Remainder remainder) {
   constexpr int kChunk = kBatching<Reducer>.row_chunk;
   constexpr int kChunks = kBatching<Reducer>.row_chunks;
   auto state = reducer.start();
+  auto cursor = loader.seek(first + position);
 
-  if (loader.aligned) {
+  // See Note [Two loops].
+  if (__all_sync(~0U, loader.is_regular(cursor, kChunk))) {
     GA_NO_UNROLL
-    for (; position + (kChunks - 1) * step + kChunk <= end; position += kChunks * step) {
-      const auto batch = loader.template load_aligned<kChunks, kChunk>(first + position, step);
+    for (; remainder.fills(kChunks); remainder.chunks -= kChunks, position += kChunks * step) {
+      const auto batch = loader.template load_regular<kChunks, kChunk>(cursor, kChunk);
       GA_UNROLL
       for (int i = 0; i < kChunks; ++i) {
         reducer.accumulate(state, batch.values[i], kChunk, {position + i * step, 1});
       }
     }
   }
-
-  // The same steps, for any alignment and for the end of the row.
   GA_NO_UNROLL
-  for (; position < end; position += kChunks * step) {
-    const auto extent = Extent::before<kChunks>(first + end, first + position, step, kChunk);
-    const auto batch = loader.template load<kChunks, kChunk>(extent);
+  for (; remainder.chunks > 0; remainder.chunks -= kChunks, position += kChunks * step) {
+    const auto batch = loader.template load<kChunks, kChunk>(cursor, remainder);
     GA_UNROLL
     for (int i = 0; i < kChunks; ++i) {
-      if (i >= extent.chunks) break;
-      reducer.accumulate(state, batch.values[i], extent.width_of(i), {position + i * step, 1});
+      if (i >= remainder.chunks) break;
+      reducer.accumulate(state, batch.values[i], remainder.width_of(i), {position + i * step, 1});
     }
   }
   return reducer.summarize(state);
 }
 
 template <class Reducer, class Loader>
-__global__ void __launch_bounds__(kReduceThreads, 4)
+__global__ void __launch_bounds__(kReduceThreads, kRowBlocksResident)
     reduce_rows(const __grid_constant__ Reducer reducer, const __grid_constant__ Loader loader,
                 const RowGeometry geometry, const Sink<Reducer> sink) {
   constexpr int kChunk = kBatching<Reducer>.row_chunk;
   const int team_size = 1 << geometry.team_bits;
   const int member = threadIdx.x & (team_size - 1);
   const int64_t team = (int64_t{blockIdx.x} * kReduceThreads + threadIdx.x) >> geometry.team_bits;
-  const int64_t row = geometry.split.spans.divide(team);
-  const int64_t span = team - row * geometry.split.spans.value();
-  const int64_t begin = span * geometry.split.span_length;
+  int64_t row = team;
+  int64_t span = 0;
+  int64_t position = member * kChunk;
+  int64_t end = geometry.length;
+  if (geometry.split.spans.value() > 1) {
+    row = geometry.split.spans.divide(team);
+    span = team - row * geometry.split.spans.value();
+    position += span * geometry.split.span_length;
+    end = lesser(end, (span + 1) * geometry.split.span_length);
+  }
   // Teams past the last row have nothing to read, but still take part in shuffles and barriers.
-  const int64_t end =
-      row < geometry.rows ? lesser(geometry.length, begin + geometry.split.span_length) : 0;
+  if (row >= geometry.rows) end = 0;
 
-  auto partial = walk_row(reducer, loader, row * geometry.length, begin + member * kChunk,
-                          team_size * kChunk, end);
+  auto partial = walk_row(reducer, loader, row * geometry.length, position, team_size * kChunk,
+                          Remainder::of(end - position, geometry.step, kChunk));
 
   partial = merge_lanes(reducer, partial, lesser(team_size, kWarpSize));
   if (team_size > kWarpSize) {

@@ -15,6 +15,8 @@ struct Strategy {
   size_t shared_bytes = 0;
   int64_t spans = 1;
   int chunk = 1;       // how many consecutive elements a thread loads
+  int64_t step = 1;   // from one of its chunks to the next
+  int64_t output_step = 0;  // from one of a thin thread's outputs to its next, if even
   int64_t pitch = 1;  // every chunk starts at a multiple of this many elements
 };
 
