@@ -12,7 +12,7 @@ import numpy as np
 
 cnp.import_array()
 
-include "_bindings/warnings.pxi"
+include "_bindings/embedding.pxi"
 include "_bindings/dtypes.pxi"
 include "_bindings/devices.pxi"
 include "_bindings/convert.pxi"

@@ -1,6 +1,7 @@
 #include "array/devices.hpp"
 
 #include <atomic>
+#include <exception>
 #include <mutex>
 
 #include "core/error.hpp"
@@ -11,6 +12,20 @@ namespace {
 
 std::mutex choice_mutex;
 std::optional<Device> chosen_device;
+
+// One device's failure does not keep the others from their turn.
+template <class Action>
+void for_each_pool(const Action& action) {
+  std::exception_ptr first_error;
+  for (Pool* pool : open_pools()) {
+    try {
+      action(*pool);
+    } catch (const Error&) {
+      if (!first_error) first_error = std::current_exception();
+    }
+  }
+  if (first_error) std::rethrow_exception(first_error);
+}
 
 }  // namespace
 
@@ -35,22 +50,22 @@ void choose_default_device(std::optional<Device> device) {
 }
 
 void synchronize_all() {
-  for (const Pool* pool : open_pools()) pool->backend().synchronize();
+  for_each_pool([](Pool& pool) { pool.backend().synchronize(); });
 }
 
 PauseReport pause_all(PauseTarget target) {
   PauseReport report;
-  for (Pool* pool : open_pools()) report += pool->pause(target);
+  for_each_pool([&](Pool& pool) { report += pool.pause(target); });
   return report;
 }
 
 void resume_all() {
-  for (Pool* pool : open_pools()) pool->resume();
+  for_each_pool([](Pool& pool) { pool.resume(); });
 }
 
 size_t trim_all() {
   size_t bytes = 0;
-  for (Pool* pool : open_pools()) bytes += pool->trim();
+  for_each_pool([&](Pool& pool) { bytes += pool.trim(); });
   return bytes;
 }
 

@@ -7,6 +7,7 @@
 #include "array/access.hpp"
 #include "array/elementwise.hpp"
 #include "array/storage.hpp"
+#include "core/embedding.hpp"
 #include "core/error.hpp"
 
 namespace gpuarr::dlpack {
@@ -46,7 +47,9 @@ class Loan {
                        .strides = strides_.data(),
                        .byte_offset = 0};
     managed_.context = this;
-    managed_.deleter = [](Managed* managed) { delete static_cast<Loan*>(managed->context); };
+    managed_.deleter = [](Managed* managed) {
+      run_without_gil([](void* loan) { delete static_cast<Loan*>(loan); }, managed->context);
+    };
   }
 
   Export export_;
@@ -113,7 +116,7 @@ Array aligned_copy(const Array& array) {
 template <class Managed>
 void call_deleter(void* tensor) {
   auto* managed = static_cast<Managed*>(tensor);
-  if (managed->deleter != nullptr) managed->deleter(managed);
+  if (managed->deleter != nullptr) call_python([&] { managed->deleter(managed); });
 }
 
 }  // namespace

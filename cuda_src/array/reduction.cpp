@@ -3,18 +3,21 @@
 
 #include "array/reduction.hpp"
 
+#include <cmath>
+
 #include "array/broadcast.hpp"
 #include "array/stored_reduction.hpp"
 #include "array/transfer.hpp"
 #include "array/ufunc.hpp"
 #include "core/error.hpp"
+#include "ops/scalar_cast.hpp"
 
 namespace gpuarr {
 namespace {
 
 const char* numpy_name(Statistic statistic) {
-  constexpr const char* kNames[] = {"sum",    "mean",   "prod",          "var", "std", "min", "max",
-                                    "ptp",    "argmin", "argmax", "count_nonzero", "any", "all"};
+  constexpr const char* kNames[] = {"sum", "mean",   "prod",   "var",           "std", "min", "max",
+                                    "ptp", "argmin", "argmax", "count_nonzero", "any", "all"};
   return kNames[static_cast<int>(statistic)];
 }
 
@@ -36,11 +39,33 @@ bool reducer_covers(DType input, DType dtype) {
   return can_cast(input, dtype) || (is_integer(input) && dtype != DType::Float16);
 }
 
-AxisSet axis_set(Statistic statistic, const Array& array, const Dims* axes) {
+bool averages(Statistic statistic) {
+  return statistic == Statistic::Mean || statistic == Statistic::Variance ||
+         statistic == Statistic::Deviation;
+}
+
+// A cast would quietly turn `initial=inf` into some integer, where NumPy refuses.
+void check_initial(const Scalar& initial, DType dtype) {
+  if (is_complex(initial.dtype()) && !is_complex(dtype) && dtype != DType::Bool) {
+    fail(ErrorKind::Type, "initial= is complex, but the result is ", name_of(dtype));
+  }
+  if (!is_inexact(initial.dtype()) || !is_integer(dtype)) return;
+  const double value = std::trunc(to_double(initial));
+  if (std::isnan(value))
+    fail(ErrorKind::Value, "initial= is NaN, which ", name_of(dtype), " lacks");
+  const bool is_signed = kind_of(dtype) == Kind::Signed;
+  const double beyond =
+      std::ldexp(1.0, static_cast<int>(8 * itemsize(dtype)) - (is_signed ? 1 : 0));
+  if (value >= beyond || value < (is_signed ? -beyond : 0)) {
+    fail(ErrorKind::Overflow, "initial=", value, " is out of bounds for ", name_of(dtype));
+  }
+}
+
+AxisSet axis_set(Statistic statistic, const Array& array, const ReductionOptions& options) {
+  const Dims* axes = options.axes;
   if (axes == nullptr) return ~AxisSet{0};
   // NumPy lets most reductions treat a 0-d array as having one axis.
-  const bool lenient = statistic != Statistic::Mean && statistic != Statistic::Variance &&
-                       statistic != Statistic::Deviation;
+  const bool lenient = !averages(statistic) || (options.skip_nan && is_inexact(array.dtype()));
   if (lenient && array.ndim() == 0 && (*axes == Dims{0} || *axes == Dims{-1})) return 0;
   AxisSet set = 0;
   for (const int64_t axis : normalize_axes(*axes, array.ndim())) set |= AxisSet{1} << axis;
@@ -54,7 +79,7 @@ class Reduction {
       : statistic_(statistic),
         array_(array),
         options_(options),
-        axes_(axis_set(statistic, array, options.axes)),
+        axes_(axis_set(statistic, array, options)),
         length_(reduced_length(array, axes_)),
         skip_nan_(options.skip_nan && is_inexact(array.dtype())) {
     if (options.where != nullptr) {
@@ -79,7 +104,9 @@ class Reduction {
   }
 
  private:
-  std::string name() const { return concat(options_.skip_nan ? "nan" : "", numpy_name(statistic_)); }
+  std::string name() const {
+    return concat(options_.skip_nan ? "nan" : "", numpy_name(statistic_));
+  }
 
   bool finds_position() const {
     return statistic_ == Statistic::ArgMin || statistic_ == Statistic::ArgMax;
@@ -97,9 +124,8 @@ class Reduction {
 
   void check_dtype_and_out() const {
     const Array* out = options_.out;
-    const bool averages = statistic_ == Statistic::Mean || statistic_ == Statistic::Variance ||
-                          statistic_ == Statistic::Deviation;
-    if ((averages && skip_nan_) || (statistic_ == Statistic::Deviation && out != nullptr)) {
+    if ((averages(statistic_) && skip_nan_) ||
+        (statistic_ == Statistic::Deviation && out != nullptr)) {
       if (!is_inexact(options_.dtype.value_or(DType::Float64)) ||
           (out != nullptr && !is_inexact(out->dtype()))) {
         fail(ErrorKind::Type, name(), ": dtype= and out= must be floating-point or complex");
@@ -108,6 +134,11 @@ class Reduction {
     if (out == nullptr) return;
     if (const Dims shape = final_dims(reduced_shape(array_, axes_)); out->shape() != shape) {
       fail(ErrorKind::Value, name(), ": out= has shape ", out->shape(), ", not ", shape);
+    }
+    if (statistic_ == Statistic::Range &&
+        !can_cast(array_.dtype(), out->dtype(), Casting::SameKind)) {
+      fail(ErrorKind::Type, "ptp: cannot cast ", name_of(array_.dtype()), " to out=, which is ",
+           name_of(out->dtype()));
     }
     if (finds_position() && !can_cast(out->dtype(), DType::Int64)) {
       fail(ErrorKind::Type, name(), ": out= must hold integers, not ", name_of(out->dtype()));
@@ -151,6 +182,7 @@ class Reduction {
     if (given != nullptr && given->ndim() > 0) {
       fail(ErrorKind::Value, name(), ": initial= must be a scalar, not of shape ", given->shape());
     }
+    if (given == nullptr) check_initial(std::get<Scalar>(*options_.initial), dtype);
     return scalar_array(*options_.initial, dtype);
   }
 
@@ -173,7 +205,7 @@ class Reduction {
   Array sum_or_product() const {
     const bool is_sum = statistic_ == Statistic::Sum;
     const DType dtype = working_dtype(widened(array_.dtype()));
-    const Array total = fold(statistic_, masked(Scalar::strong(!is_sum)), dtype, skip_nan_);
+    Array total = fold(statistic_, masked(Scalar::strong(!is_sum)), dtype, skip_nan_);
     if (options_.initial == nullptr) return total;
     return combine(is_sum ? Ufunc::Add : Ufunc::Multiply, total, initial_as(dtype));
   }
@@ -255,12 +287,28 @@ class Reduction {
     }
     const DType dtype = averaging_dtype();
     const DType result_dtype = options_.dtype.value_or(real_dtype(dtype));
-    if (mask_ || options_.mean != nullptr || !is_inexact(dtype)) {
+    const bool drops_imaginary = is_complex(array_.dtype()) && !is_complex(dtype);
+    // A mask becomes NaN to skip. Beyond one degree of freedom, the nan variants' answer for too
+    // few elements is not the plain ones'.
+    const bool mask_changes_answer = mask_ && !skip_nan_ && options_.ddof > 1;
+    if (options_.mean != nullptr || !is_inexact(dtype) || drops_imaginary || mask_changes_answer) {
       return as_dtype(spread_in_two_passes(dtype), result_dtype);
     }
-    return as_dtype(run_reducer(statistic_, covered_operand(dtype), axes_, real_dtype(dtype),
-                                skip_nan_, options_.ddof),
+    Array operand = covered_operand(dtype);
+    if (mask_) operand = with_nan_for_masked(operand);
+    return as_dtype(run_reducer(statistic_, operand, axes_, real_dtype(dtype), skip_nan_ || mask_,
+                                options_.ddof),
                     result_dtype);
+  }
+
+  // In the narrowest dtype that holds the values. A NaN that must spoil the variance becomes an
+  // infinity, which does that too.
+  Array with_nan_for_masked(Array operand) const {
+    if (is_inexact(operand.dtype()) && !skip_nan_) {
+      operand =
+          where(apply(Ufunc::Isnan, {operand}), Scalar::strong(math::infinity<Half>()), operand);
+    }
+    return where(*mask_, operand, Scalar::strong(math::quiet_nan<Half>()));
   }
 
   Array spread_in_two_passes(DType asked) const {
@@ -269,18 +317,19 @@ class Reduction {
     const Array count = count_of(taken);
     const Operand mean =
         options_.mean != nullptr ? *options_.mean : Operand(average(array_, taken, count, dtype));
-    Array distances = apply(Ufunc::Subtract, {array_, mean});
+    Array distances = apply(Ufunc::Subtract, {array_, mean}, {.values = false});
     if (distances.shape() != array_.shape()) {
       fail(ErrorKind::Value, name(), ": mean= does not broadcast to ", array_.shape());
     }
-    if (is_complex(distances.dtype())) distances = apply(Ufunc::Absolute, {distances});
+    if (is_complex(distances.dtype()))
+      distances = apply(Ufunc::Absolute, {distances}, {.values = false});
 
     const Scalar zero = Scalar::weak(0.0);
     const Array freedom = apply(Ufunc::Subtract, {count, Scalar::weak(options_.ddof)});
-    const Scalar too_few = skip_nan_ ? Scalar::weak(reducers::not_a_number<double>()) : zero;
+    const Scalar too_few = skip_nan_ ? Scalar::weak(math::quiet_nan<double>()) : zero;
     const Array divisor = where(apply(Ufunc::Greater, {freedom, zero}), freedom, too_few);
-    const Array variance =
-        average(apply(Ufunc::Square, {distances}), taken, divisor, real_dtype(dtype));
+    Array variance =
+        average(combine(Ufunc::Multiply, distances, distances), taken, divisor, real_dtype(dtype));
     if (statistic_ == Statistic::Variance) return variance;
     return apply(Ufunc::Sqrt, {variance}, {.values = false});
   }
@@ -293,13 +342,13 @@ class Reduction {
   }
 
   Array extremum() const {
-    const DType dtype = array_.dtype();
     const bool is_min = statistic_ == Statistic::Min;
     const auto extremum_of = [&](const Array& operand) {
+      const DType dtype = operand.dtype();
       if (dtype != DType::Bool) return run_reducer(statistic_, operand, axes_, dtype, skip_nan_);
       return run_reducer(is_min ? Statistic::All : Statistic::Any, operand, axes_, dtype);
     };
-    if (statistic_ == Statistic::Range && dtype == DType::Bool) {
+    if (statistic_ == Statistic::Range && array_.dtype() == DType::Bool) {
       fail(ErrorKind::Type, "ptp: bools cannot be subtracted; use astype(int) first");
     }
     if (options_.initial == nullptr) {
@@ -307,8 +356,8 @@ class Reduction {
       require_elements();
       return extremum_of(array_);
     }
-    const Array initial = initial_as(dtype);
-    Array result = extremum_of(masked(initial));
+    const Array initial = initial_as(working_dtype(array_.dtype()));
+    Array result = as_dtype(extremum_of(masked(initial)), initial.dtype());
     if (length_ == 0) {
       assign(result, initial);
       return result;

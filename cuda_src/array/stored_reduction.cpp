@@ -26,7 +26,8 @@ Array run_reducer(Statistic statistic, const Array& array, AxisSet axes, DType r
                   bool skip_nan, double ddof) {
   const bool finds_position = statistic == Statistic::ArgMin || statistic == Statistic::ArgMax;
   const Dims stored_order = array.axis_order(Order::Keep);
-  Array result = Array::empty(reduced_shape(array, axes), result_dtype, array.device(), stored_order);
+  Array result =
+      Array::empty(reduced_shape(array, axes), result_dtype, array.device(), stored_order);
 
   Dims traversal = traversal_order(array.shape(), stored_order, axes);
   const auto plan_for = [&](const Array& operand) {

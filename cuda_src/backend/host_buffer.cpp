@@ -1,5 +1,7 @@
 #include "backend/host_buffer.hpp"
 
+#include <sys/mman.h>
+
 #include <cstdlib>
 
 #include "backend/host_pages.hpp"
@@ -8,23 +10,26 @@
 namespace gpuarr {
 namespace {
 
-// Below this, rounding up to a huge page would more than double the size.
-constexpr size_t kOwnPagesFrom = HostPages::kHugePageBytes / 2;
+// malloc seldom returns freed memory to the system. Below this, whole pages would waste too much.
+constexpr size_t kOwnPagesFrom = size_t{16} << 10;
 
-size_t in_whole_pages(size_t bytes) { return round_up(bytes, HostPages::kHugePageBytes); }
-
-std::byte* allocate(size_t bytes) {
-  if (bytes < kOwnPagesFrom) return static_cast<std::byte*>(std::malloc(bytes));
+void* allocate(size_t bytes) {
+  if (bytes < kOwnPagesFrom) return std::malloc(bytes);
+  if (bytes < HostPages::kHugePageBytes) {
+    void* data = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return data == MAP_FAILED ? nullptr : data;
+  }
   HostPages pages;
-  std::byte* data = pages.reserve(in_whole_pages(bytes));
-  if (data == nullptr || pages.map(data, in_whole_pages(bytes))) return data;
-  pages.release(data, in_whole_pages(bytes));
+  std::byte* data = pages.reserve(bytes);
+  if (data == nullptr || pages.map(data, bytes)) return data;
+  pages.release(data, bytes);
   return nullptr;
 }
 
 }  // namespace
 
-HostBuffer::HostBuffer(size_t bytes) : data_(allocate(bytes), Deleter{bytes}) {
+HostBuffer::HostBuffer(size_t bytes)
+    : data_(static_cast<std::byte*>(allocate(bytes)), Deleter{bytes}) {
   if (!data_) {
     fail(ErrorKind::OutOfMemory, "out of host memory: could not allocate ", format_bytes(bytes));
   }
@@ -34,7 +39,7 @@ void HostBuffer::Deleter::operator()(std::byte* data) const noexcept {
   if (bytes < kOwnPagesFrom) {
     std::free(data);
   } else {
-    HostPages().release(data, in_whole_pages(bytes));
+    munmap(data, bytes);
   }
 }
 

@@ -7,7 +7,7 @@
 
 namespace gpuarr {
 
-// Uninitialised host memory. Large buffers get their own huge pages, so that freeing them really
+// Uninitialised host memory. Large buffers get their own pages, so that freeing them really
 // returns the memory to the system.
 class HostBuffer {
  public:

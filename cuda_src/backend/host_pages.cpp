@@ -1,13 +1,31 @@
 #include "backend/host_pages.hpp"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <fstream>
 #include <limits>
+#include <map>
 
 namespace gpuarr {
+namespace {
+
+// In bytes.
+std::map<std::string, size_t> read_meminfo() {
+  std::map<std::string, size_t> fields;
+  std::ifstream meminfo("/proc/meminfo");
+  std::string key;
+  for (size_t kibibytes = 0; meminfo >> key >> kibibytes;) {
+    fields[key] = kibibytes << 10;
+    meminfo.ignore(std::numeric_limits<std::streamsize>::max(), '\n');
+  }
+  return fields;
+}
+
+}  // namespace
 
 std::byte* HostPages::reserve(size_t bytes) {
+  bytes = round_up<size_t>(bytes, getpagesize());
   // Only aligned ranges get huge pages, so ask for more and cut off the ends.
   void* mapping =
       mmap(nullptr, bytes + kHugePageBytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -35,15 +53,14 @@ void HostPages::unmap(std::byte* address, size_t bytes) noexcept {
 }
 
 MemoryCount HostPages::count() {
-  MemoryCount count;
-  std::ifstream meminfo("/proc/meminfo");
-  std::string key;
-  for (size_t kibibytes = 0; meminfo >> key >> kibibytes;) {
-    if (key == "MemTotal:") count.total_bytes = kibibytes << 10;
-    if (key == "MemAvailable:") count.free_bytes = kibibytes << 10;
-    meminfo.ignore(std::numeric_limits<std::streamsize>::max(), '\n');
-  }
-  return count;
+  auto fields = read_meminfo();
+  return {fields["MemAvailable:"], fields["MemTotal:"]};
+}
+
+std::optional<size_t> HostPages::room() {
+  auto fields = read_meminfo();
+  if (!fields.contains("MemAvailable:")) return std::nullopt;
+  return fields["MemAvailable:"] + fields["SwapFree:"];
 }
 
 }  // namespace gpuarr

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "backend/backend.hpp"
 
 namespace gpuarr {
@@ -16,6 +18,10 @@ class HostPages final : public Pages {
   bool map(std::byte* address, size_t bytes) override;
   void unmap(std::byte* address, size_t bytes) noexcept override;
   MemoryCount count() override;
+
+  // How much more can be written before the system runs out, if it says. Mapping tells nothing:
+  // Linux promises more than it has, and kills the process that finds out.
+  static std::optional<size_t> room();
 };
 
 }  // namespace gpuarr

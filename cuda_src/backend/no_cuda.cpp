@@ -6,7 +6,7 @@ namespace gpuarr {
 const CudaStatus& cuda_status() {
   static const CudaStatus status = [] {
     CudaStatus absent;
-    absent.problem = "gpuarr was built without CUDA (`python -m gpuarr info` says why)";
+    absent.problem = "gpuarr was built without CUDA";
     return absent;
   }();
   return status;

@@ -3,6 +3,8 @@
 #include <atomic>
 #include <iomanip>
 
+#include "core/embedding.hpp"
+
 namespace gpuarr {
 namespace {
 
@@ -34,7 +36,7 @@ void set_warning_handler(WarningHandler handler) { warning_handler = handler; }
 
 void warn(WarningKind kind, const std::string& message) {
   const WarningHandler handler = warning_handler;
-  if (handler != nullptr && !handler(kind, message.c_str())) {
+  if (handler != nullptr && !call_python([&] { return handler(kind, message.c_str()); })) {
     throw Error(ErrorKind::AlreadyRaised, message);
   }
 }

@@ -1,11 +1,11 @@
 #pragma once
 
 // Note [Order of additions]
-// A plan sees its operand as if it were a dense array of shape (outer, length, inner), to be reduced
-// along the middle axis. Those three numbers come from the shape, the axes and the order in which a
-// copy would be stored. Back ends share out the work by them alone, and reach the elements through
-// `elements`. So gaps, alignment and the width of loads never change the order of additions, and a
-// view gives the same bits as its copy.
+// A plan sees its operand as if it were a dense array of shape (outer, length, inner), to be
+// reduced along the middle axis. Those three numbers come from the shape, the axes and the order in
+// which a copy would be stored. Back ends share out the work by them alone, and reach the elements
+// through `elements`. So gaps, alignment and the width of loads never change the order of
+// additions, and a view gives the same bits as its copy.
 
 #include <optional>
 

@@ -7,9 +7,23 @@
 
 #include <array>
 
+#include "backend/host_pages.hpp"
+#include "core/error.hpp"
 #include "memory/pool.hpp"
 
 namespace gpuarr {
+namespace {
+
+void require_host_room(size_t bytes) {
+  if (const auto room = HostPages::room(); room && bytes > *room) {
+    fail(ErrorKind::OutOfMemory, "out of host memory: pausing needs ", format_bytes(bytes),
+         " for the copies, and the host has ", format_bytes(*room),
+         " left. Nothing was paused. Pause fewer arrays, or use to='discard' for those that can "
+         "go.");
+  }
+}
+
+}  // namespace
 
 PauseReport Pool::pause(Block& block, PauseTarget target) {
   if (block.bytes == 0) return {};
@@ -45,6 +59,7 @@ PauseReport Pool::pause_locked(Blocks blocks, PauseTarget target) {
   const size_t mapped_before = arena_.mapped_bytes();
   backend_.synchronize();
   if (target == PauseTarget::Host) {
+    require_host_room(report.paused_bytes);
     back_up(leaving);
   } else {
     for (Block* block : leaving) {

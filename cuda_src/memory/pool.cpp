@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <memory>
 
 #include "core/error.hpp"
 
@@ -136,6 +137,15 @@ void Pool::set_limit(std::optional<size_t> bytes) {
 void Pool::reset_peak() {
   const std::lock_guard lock(mutex_);
   peak_bytes_ = resident_bytes_;
+}
+
+void Pool::after_fork(bool in_child) {
+  if (in_child) {
+    users_ = 0;
+    waiting_pauses_ = 0;
+    std::construct_at(&gate_);  // destroying the old one would wait for its waiters
+  }
+  mutex_.unlock();
 }
 
 MemoryInfo Pool::info() {

@@ -35,7 +35,8 @@ class Pool {
   void begin_export(Block& block);
   void end_export(Block& block) noexcept;
 
-  // These are all-or-nothing and idempotent. Without a block they act on the whole device.
+  // These are idempotent, and change nothing if memory runs out; see Note [Pausing]. Without a
+  // block they act on the whole device.
   PauseReport pause(Block& block, PauseTarget target);
   PauseReport pause(PauseTarget target);
   void resume(Block& block);
@@ -46,6 +47,10 @@ class Pool {
   void set_limit(std::optional<size_t> bytes);
   void reset_peak();
   MemoryInfo info();
+
+  // A child inherits the lock and the counts of threads that it does not have.
+  void before_fork() { mutex_.lock(); }
+  void after_fork(bool in_child);
 
  private:
   std::unique_lock<std::mutex> lock_when_unused();

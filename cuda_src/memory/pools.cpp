@@ -1,5 +1,7 @@
 #include "memory/pools.hpp"
 
+#include <pthread.h>
+
 #include <array>
 #include <atomic>
 
@@ -12,10 +14,25 @@ struct Entry {
 };
 
 std::mutex entries_mutex;
-std::array<Entry, 1 + kMaxGpus> entries;
+std::array<Entry, kMaxGpus + 1> entries;  // the CPU's is last
 
 Entry& entry_for(Device device) {
-  return entries[device.type == DeviceType::Cpu ? 0 : 1 + device.index];
+  return entries[device.type == DeviceType::Cpu ? kMaxGpus : device.index];
+}
+
+void before_fork() {
+  entries_mutex.lock();
+  for (const Entry& entry : entries) {
+    if (Pool* pool = entry.pool) pool->before_fork();
+  }
+}
+
+template <bool InChild>
+void after_fork() {
+  for (const Entry& entry : entries) {
+    if (Pool* pool = entry.pool) pool->after_fork(InChild);
+  }
+  entries_mutex.unlock();
 }
 
 }  // namespace
@@ -24,6 +41,8 @@ Pool& pool_for(Device device) {
   Entry& entry = entry_for(device);
   if (Pool* pool = entry.pool) return *pool;
   Backend& backend = backend_for(device);
+  static std::once_flag guarded;
+  std::call_once(guarded, pthread_atfork, before_fork, after_fork<false>, after_fork<true>);
   const std::lock_guard lock(entries_mutex);
   if (entry.pool == nullptr) {
     auto* pool = new Pool(device, backend);

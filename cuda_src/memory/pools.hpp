@@ -12,6 +12,7 @@ namespace gpuarr {
 // Opens the device on first use, which may warn: make that call with no lock held.
 Pool& pool_for(Device device);
 
+// The GPUs' come first.
 std::vector<Pool*> open_pools();
 
 // Sets the limit of one device, or of each if none is named, without opening any.

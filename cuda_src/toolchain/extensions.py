@@ -10,6 +10,7 @@ from Cython.Shadow import __version__ as cython_version
 from setuptools import Extension
 
 from .configuration import Configuration
+from .errors import BuildError
 from .library import Library, host_compiler
 from .step import Step, Tool, compile_step
 
@@ -61,6 +62,11 @@ def _compiler(extension: Extension, configuration: Configuration) -> Tool:
         "python-platform": Path(sysconfig.get_path("platinclude")),
         "numpy": Path(np.get_include()),
     }
+    if not (headers["python"] / "Python.h").is_file():
+        raise BuildError(
+            f"Python.h is not in {headers['python']}. Install Python's headers: the package is "
+            "python3-dev on Debian and Ubuntu, and python3-devel on Fedora."
+        )
     flags = (
         *(f"-I{folder}" for folder in extension.include_dirs),
         # Not -isystem: GCC would resolve links in the paths, and hide that they are movable.

@@ -39,6 +39,8 @@ cdef ndarray reduced(
             raise TypeError(f"out must be a gpuarr array, not {type(out).__name__}")
         options.out = &(<ndarray>out).array
     if where is not True:
+        if not isinstance(where, (ndarray, cnp.ndarray)):
+            where = convert(where, np.bool_, Order.Keep, None, a.device)
         mask = as_array_on(where, a.array.device())
         options.where = &mask.array
     if initial is not None:

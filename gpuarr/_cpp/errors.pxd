@@ -62,3 +62,9 @@ cdef inline void set_exception(const Error& error) noexcept:
 
 cdef inline void raise_error() noexcept:
     set_exception(current_error())
+
+
+cdef extern from "core/embedding.hpp" namespace "gpuarr" nogil:
+    ctypedef void (*Work)(void* context) noexcept nogil
+
+    void set_gil_releaser(void (*)(Work, void*) noexcept nogil)

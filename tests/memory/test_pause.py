@@ -191,13 +191,27 @@ def test_an_operation_that_cannot_resume_its_operands_leaves_them_paused():
     assert float(first.sum()) == MIB
 
 
-def test_backups_go_back_to_the_system_on_deletion():
-    array = ga.ones(128 * MIB, "uint8")
-    array.pause()
-    with_backup = process_host_bytes()
-    del array
+@pytest.mark.parametrize("size", [40_000, MIB, 128 * MIB])
+def test_backups_take_their_size_and_go_back_to_the_system(size):
+    arrays = [ga.ones(size, "uint8") for _ in range(128 * MIB // size)]
+    ga.pause()
+    with_backups = process_host_bytes()
+    del arrays
     assert ga.memory.info().paused_bytes == 0
-    assert process_host_bytes() < with_backup - 120 * MIB
+    assert 120 * MIB < with_backups - process_host_bytes() < 150 * MIB
+
+
+@pytest.mark.no_device
+def test_a_pause_that_the_host_has_no_room_for_changes_nothing():
+    # Never touched, these take no memory, but their backups would.
+    fields = dict(line.split(":") for line in Path("/proc/meminfo").read_text().splitlines())
+    kibibytes = sum(int(fields[name].split()[0]) for name in ("MemTotal", "SwapTotal"))
+    untouched = [ga.empty(kibibytes * 256, "uint8") for _ in range(5)]
+    array = ga.arange(1000)
+    with pytest.raises(ga.OutOfMemoryError, match="host memory"):
+        ga.pause()
+    assert not any(x.is_paused for x in [array, *untouched])
+    assert_same(array, np.arange(1000))
 
 
 def test_shared_memory_stays_resident_and_the_report_says_so():

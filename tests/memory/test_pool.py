@@ -62,7 +62,7 @@ def test_the_cache_gives_way_before_the_limit_refuses():
     assert int(kept.sum()) == 16 * MIB
 
 
-@pytest.mark.parametrize("size", [2**44, 2**62])
+@pytest.mark.parametrize("size", [2**57, 2**62])
 def test_an_impossible_request_is_survivable(size):
     with pytest.raises(MemoryError, match="out of memory"):
         ga.empty(size, "uint8")

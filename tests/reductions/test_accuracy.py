@@ -63,6 +63,13 @@ def test_a_product_survives_parts_that_overflow(dtype):
     assert float(ga.prod(balanced[20_000:])) == 0
 
 
+def test_the_ends_of_the_float64_range():
+    assert float(ga.prod([1.0, 5e-324])) == 5e-324
+    assert float(ga.prod([1e300, 1.5e-323])) == 1e300 * 1.5e-323
+    assert float(ga.prod([2.0**1023, 2.0**1023, 2.0**-1023])) == 2.0**1023
+    assert float(ga.sum([1e308, -1e308, 1e308, -1e308])) == 0
+
+
 @pytest.mark.parametrize("dtype", ["float16", "float32", "float64", "complex64", "int64"])
 @pytest.mark.parametrize("name", ["sum", "prod", "var"])
 @pytest.mark.parametrize("shape", [(512, 256), (257, 1031), (40_000, 3), (5, 9000)], ids=str)

@@ -68,8 +68,44 @@ def test_initial_takes_the_dtype_of_the_result():
     host = np.array([1, 2], np.int8)
     assert_same(ga.sum(host, initial=1000.7), np.sum(host, initial=1000.7))
     assert_same(ga.max(host, initial=ga.asarray(9)), np.int8(9))
-    with pytest.raises(OverflowError):
-        ga.max(host, initial=1000)
+    assert_same(ga.max(host, initial=2.5, out=ga.zeros(())), np.float64(2.5))
+    assert_same(ga.min(host, initial=-128.9), np.int8(-128))
+
+
+@pytest.mark.parametrize("name", ["min", "max", "sum", "nanmin"])
+@pytest.mark.parametrize("dtype", ["uint16", "int32", "int64"])
+def test_an_initial_that_does_not_fit_is_refused(name, dtype):
+    for initial, error in [
+        (np.inf, OverflowError),
+        (-np.inf, OverflowError),
+        (2.0**64, OverflowError),
+        (2**70, OverflowError),
+        (np.nan, ValueError),
+        (1j, TypeError),
+    ]:
+        for module in (np, ga):
+            with pytest.raises(error):
+                getattr(module, name)(np.ones(2, dtype), where=[True, False], initial=initial)
+
+
+def test_where_takes_python_numbers():
+    assert_same(ga.sum([3, 4], where=[1, 0]), np.int64(3))
+    assert_same(ga.sum([3, 4], where=1), np.int64(7))
+
+
+@pytest.mark.parametrize(("dtype", "copies"), [("uint8", 2), ("float32", 2.25)])
+def test_a_masked_variance_needs_no_wide_temporaries(dtype, copies):
+    array, mask = ga.ones((64, 2**17), dtype), ga.ones(2**17, bool)
+    ga.memory.reset_peak()
+    before = ga.memory.info().resident_bytes
+    array.std(axis=1, where=mask)
+    assert ga.memory.info().peak_bytes - before <= copies * array.nbytes + 2**20
+
+
+def test_variance_of_complex_numbers_in_a_real_dtype():
+    host = np.array([1 + 1j, 2 + 3j])
+    with pytest.warns(np.exceptions.ComplexWarning):
+        assert float(ga.var(host, dtype="float64")) == pytest.approx(5.25)
 
 
 @pytest.mark.parametrize("ddof", [1, 2.5, 8, 9, 12, -1])
@@ -127,7 +163,7 @@ def test_a_whole_reduction_is_a_value():
 
 
 def test_an_axis_of_a_0d_array_is_accepted_where_numpy_accepts_it():
-    for name in ("sum", "max", "argmax", "any", "mean", "var"):
+    for name in ("sum", "max", "argmax", "any", "mean", "var", "nanmean", "nanstd"):
         check_reduction(name, np.array(2.0), ga.asarray(2.0), axis=0)
 
 
@@ -159,6 +195,7 @@ def test_shapes_that_leave_nothing_to_average_warn():
         (lambda x: x.sum(initial=[1, 2]), ValueError, "scalar"),
         (lambda x: x[:0].max(), ValueError, "empty"),
         (lambda x: (x * np.nan).nanargmax(), ValueError, "All-NaN"),
+        (lambda x: x.ptp(out=ga.zeros((), int)), TypeError, "cannot cast"),
         (lambda x: (x > 0).ptp(), TypeError, "bools"),
         (lambda x: ga.var(x, ddof=1, correction=1), ValueError, "simultaneously"),
     ],

@@ -15,13 +15,10 @@ namespace cuda {
 namespace {
 
 Gpu describe(int index) {
-  const auto attribute = [index](cudaDeviceAttr which) {
-    int value = 0;
-    check(cudaDeviceGetAttribute(&value, which, index), "describing the GPU");
-    return value;
-  };
-  return {index, attribute(cudaDevAttrMultiProcessorCount),
-          attribute(cudaDevAttrMaxThreadsPerMultiProcessor)};
+  Gpu gpu;
+  check(cudaDeviceGetAttribute(&gpu.multiprocessors, cudaDevAttrMultiProcessorCount, index),
+        "describing the GPU");
+  return gpu;
 }
 
 // Work goes on the legacy default stream, as in PyTorch and CuPy.

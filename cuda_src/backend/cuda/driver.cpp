@@ -1,5 +1,6 @@
 #include "backend/cuda/driver.hpp"
 
+#include <dlfcn.h>
 #include <pthread.h>
 
 #include <atomic>
@@ -12,10 +13,17 @@ namespace {
 
 std::atomic<bool> in_forked_child{false};
 
-void* look_up(const char* name, unsigned version) {
+// Through the driver itself: the runtime's versioned look-up is only in CUDA 12.5 and later.
+void* look_up(const char* name, int version) {
+  static const auto get_address = [] {
+    void* library = dlopen("libcuda.so.1", RTLD_NOW);
+    return reinterpret_cast<PFN_cuGetProcAddress_v12000>(
+        library == nullptr ? nullptr : dlsym(library, "cuGetProcAddress_v2"));
+  }();
   void* function = nullptr;
-  check(cudaGetDriverEntryPointByVersion(name, &function, version, cudaEnableDefault),
-        "loading the driver");
+  if (get_address != nullptr) {
+    get_address(name, &function, version, CU_GET_PROC_ADDRESS_DEFAULT, nullptr);
+  }
   // A missing name is reported as a success.
   if (function == nullptr) fail(ErrorKind::Runtime, "the NVIDIA driver lacks ", name);
   return function;

@@ -8,20 +8,20 @@
 namespace gpuarr::cuda {
 
 // Each is pinned to one version, since a later one may take other arguments.
-#define GA_FOR_EACH_DRIVER_CALL(X)          \
-  X(cuGetErrorString, 6000)                 \
-  X(cuDeviceGet, 2000)                      \
-  X(cuDeviceGetAttribute, 2000)             \
-  X(cuDevicePrimaryCtxRetain, 7000)         \
-  X(cuCtxGetCurrent, 4000)                  \
-  X(cuCtxSetCurrent, 4000)                  \
-  X(cuMemGetAllocationGranularity, 10020)   \
-  X(cuMemAddressReserve, 10020)             \
-  X(cuMemAddressFree, 10020)                \
-  X(cuMemCreate, 10020)                     \
-  X(cuMemRelease, 10020)                    \
-  X(cuMemMap, 10020)                        \
-  X(cuMemUnmap, 10020)                      \
+#define GA_FOR_EACH_DRIVER_CALL(X)        \
+  X(cuGetErrorString, 6000)               \
+  X(cuDeviceGet, 2000)                    \
+  X(cuDeviceGetAttribute, 2000)           \
+  X(cuDevicePrimaryCtxRetain, 7000)       \
+  X(cuCtxGetCurrent, 4000)                \
+  X(cuCtxSetCurrent, 4000)                \
+  X(cuMemGetAllocationGranularity, 10020) \
+  X(cuMemAddressReserve, 10020)           \
+  X(cuMemAddressFree, 10020)              \
+  X(cuMemCreate, 10020)                   \
+  X(cuMemRelease, 10020)                  \
+  X(cuMemMap, 10020)                      \
+  X(cuMemUnmap, 10020)                    \
   X(cuMemSetAccess, 10020)
 
 struct Driver {

@@ -6,9 +6,7 @@ namespace gpuarr::cuda {
 
 // What launches need to know of a card.
 struct Gpu {
-  int index = 0;
   int multiprocessors = 0;
-  int threads_per_multiprocessor = 0;
 };
 
 // Throws unless `status` is success. `doing` completes "CUDA failed while ...".

@@ -2,6 +2,8 @@
 
 // Owners of the CUDA runtime's objects.
 
+#include <sys/mman.h>
+
 #include <memory>
 #include <type_traits>
 
@@ -31,7 +33,10 @@ inline Stream make_stream() {
   return Stream(stream);
 }
 
+// `host` must be whole pages of its own.
 inline Pinning pin(void* host, size_t bytes) {
+  // After a fork, older kernels would move our next write to a page that the GPU knows nothing of.
+  madvise(host, bytes, MADV_DONTFORK);
   check(cudaHostRegister(host, bytes, cudaHostRegisterDefault), "pinning host memory");
   return Pinning(host);
 }

@@ -8,7 +8,7 @@
 namespace gpuarr::cuda {
 namespace {
 
-constexpr int kLanes = kInterpreterLanes;
+constexpr int kLanes = kWarpSize;
 constexpr int kThreads = kInterpreterWarps * kLanes;
 
 #define GA_ITEMSIZE(Name, Type, text) sizeof(Type),

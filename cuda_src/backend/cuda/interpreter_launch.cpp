@@ -11,7 +11,7 @@ namespace {
 constexpr int64_t kWarpBytes = 4096;
 
 // Beyond 48 KiB a block, a kernel has to ask for its shared memory.
-static_assert(sizeof(WideWord) * kMaxRegisters * kInterpreterLanes * kInterpreterWarps <= 48 << 10);
+static_assert(sizeof(WideWord) * kMaxRegisters * kWarpSize * kInterpreterWarps <= 48 << 10);
 static_assert(InterpreterLaunch::kMaxStrides >= kMaxOperands);
 
 // A power of two, so that tiles seldom straddle rows and registers are aligned for wide copies.
@@ -19,7 +19,7 @@ int32_t choose_tile_elements(const Program& program, int64_t size, const Gpu& gp
   const int64_t fitting = kWarpBytes / (program.register_count * program.widest_itemsize);
   // A small task is over sooner if it is spread across all the warps.
   const int64_t fair_share = size / (gpu.multiprocessors * kInterpreterBlocks * kInterpreterWarps);
-  const int64_t elements = std::max<int64_t>(std::min(fitting, fair_share), kInterpreterLanes);
+  const int64_t elements = std::max<int64_t>(std::min(fitting, fair_share), kWarpSize);
   return std::bit_floor(static_cast<uint32_t>(elements));
 }
 

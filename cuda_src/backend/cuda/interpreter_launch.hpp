@@ -10,12 +10,12 @@
 #include <cstddef>
 
 #include "backend/cuda/gpu.hpp"
+#include "backend/cuda/warp.hpp"
 #include "backend/elementwise_task.hpp"
 #include "core/divisor.hpp"
 
 namespace gpuarr::cuda {
 
-inline constexpr int kInterpreterLanes = 32;
 inline constexpr int kInterpreterWarps = 4;   // in a block
 inline constexpr int kInterpreterBlocks = 8;  // on a multiprocessor, which leaves 64 registers each
 

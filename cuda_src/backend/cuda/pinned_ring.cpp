@@ -76,13 +76,13 @@ class PinnedRing::Lane {
     std::byte* buffer = slot.buffer.data();
     if (direction == Direction::ToDevice) {
       stage(buffer, piece.host, piece.bytes);
-      check(cudaMemcpyAsync(piece.device, buffer, piece.bytes, cudaMemcpyHostToDevice,
-                            stream_.get()),
-            "uploading");
+      check(
+          cudaMemcpyAsync(piece.device, buffer, piece.bytes, cudaMemcpyHostToDevice, stream_.get()),
+          "uploading");
     } else {
-      check(cudaMemcpyAsync(buffer, piece.device, piece.bytes, cudaMemcpyDeviceToHost,
-                            stream_.get()),
-            "downloading");
+      check(
+          cudaMemcpyAsync(buffer, piece.device, piece.bytes, cudaMemcpyDeviceToHost, stream_.get()),
+          "downloading");
     }
     check(cudaEventRecord(slot.crossed.get(), stream_.get()), "copying");
   }

@@ -14,8 +14,8 @@ GA_INLINE bool precedes(Complex<Real> a, Complex<Real> b) {
 
 // The type in which T is compared.
 template <class T>
-using Compared = Conditional<is_same<T, Half>, float,
-                             Conditional<Integer<T> && (sizeof(T) < 4), int32_t, T>>;
+using Compared =
+    Conditional<is_same<T, Half>, float, Conditional<Integer<T> && (sizeof(T) < 4), int32_t, T>>;
 
 template <class T>
 struct Bounds {
@@ -40,10 +40,10 @@ struct Extrema : Mergeable<Bounds<T>> {
 
   GA_INLINE Bounds<T> start() const {
     if constexpr (ComplexFloating<T>) {
-      const auto top = infinity<decltype(T::real)>();
+      const auto top = math::infinity<decltype(T::real)>();
       return {{top, top}, {-top, -top}, 0};
     } else if constexpr (Floating<T>) {
-      return {infinity<Value>(), -infinity<Value>(), 0};
+      return {math::infinity<Value>(), -math::infinity<Value>(), 0};
     } else {
       const auto top = static_cast<T>(~uint64_t{0} >> (64 - 8 * sizeof(T) + SignedInteger<T>));
       return {top, static_cast<T>(~top)};
@@ -55,9 +55,9 @@ struct Extrema : Mergeable<Bounds<T>> {
     GA_UNROLL
     for (int i = 0; i < N; ++i) {
       const T value = i < count ? values[i] : values[0];
-      if constexpr (Inexact<T>) bounds.saw_nan |= has_nan<T>(value);
+      if constexpr (Inexact<T>) bounds.saw_nan |= math::is_nan(value);
       if constexpr (ComplexFloating<T>) {
-        if (!has_nan<T>(value)) widen(bounds, value, value);
+        if (!math::is_nan(value)) widen(bounds, value, value);
       } else {
         widen(bounds, part_of<T>(value), part_of<T>(value));
       }
@@ -74,10 +74,11 @@ struct Extrema : Mergeable<Bounds<T>> {
     Value result = spec.statistic == Statistic::Min ? bounds.low : bounds.high;
     if (spec.statistic == Statistic::Range) result = difference(bounds.high, bounds.low);
     if constexpr (ComplexFloating<T>) {
-      const auto nan = not_a_number<decltype(T::real)>();
+      const auto nan = math::quiet_nan<decltype(T::real)>();
       if (spec.skip_nan ? precedes(bounds.high, bounds.low) : bounds.saw_nan) result = {nan, nan};
     } else if constexpr (Floating<T>) {
-      if (spec.skip_nan ? bounds.high < bounds.low : bounds.saw_nan) result = not_a_number<Value>();
+      if (spec.skip_nan ? bounds.high < bounds.low : bounds.saw_nan)
+        result = math::quiet_nan<Value>();
     }
     if constexpr (is_same<T, Half>) {
       static_cast<T*>(results)[index] = to_half(result);

@@ -66,8 +66,8 @@ struct Position : Mergeable<Leader<T>> {
       using Real = decltype(part_of<T>(value));
       const Real sign = spec.statistic == Statistic::ArgMax ? 1 : -1;
       // As in NumPy, a skipped NaN stands in for the far infinity, and so can tie with it.
-      const bool skipped = SkipNan && has_nan<T>(value);
-      const Real real = skipped ? -infinity<Real>() : sign * part_of<T>(value, 0);
+      const bool skipped = SkipNan && math::is_nan(value);
+      const Real real = skipped ? -math::infinity<Real>() : sign * part_of<T>(value, 0);
       if constexpr (ComplexFloating<T>) {
         return {real, skipped ? 0 : sign * value.imag};
       } else {
@@ -81,9 +81,9 @@ struct Position : Mergeable<Leader<T>> {
   // NaN beats everything but another NaN.
   static GA_INLINE bool beats(Key a, Key b) {
     if constexpr (ComplexFloating<T>) {
-      return !has_nan<T>(b) && (has_nan<T>(a) || precedes(b, a));
+      return !math::is_nan(b) && (math::is_nan(a) || precedes(b, a));
     } else if constexpr (Floating<T>) {
-      return !(a <= b) && b == b;
+      return !(a <= b) && !math::is_nan(b);
     } else {
       return a > b;
     }
@@ -102,7 +102,7 @@ struct Position : Mergeable<Leader<T>> {
   static GA_INLINE void note_numbers(Leader<T>& leader, const Input (&values)[N], int count) {
     if constexpr (SkipNan) {
       GA_UNROLL
-      for (int i = 0; i < N; ++i) leader.saw_number |= i < count && !has_nan<T>(values[i]);
+      for (int i = 0; i < N; ++i) leader.saw_number |= i < count && !math::is_nan(values[i]);
     }
   }
 };

@@ -18,7 +18,10 @@ struct IntegerProduct : Mergeable<uint64_t> {
   GA_INLINE void accumulate(State& product, const T (&values)[N], int count, Positions) const {
     uint64_t factors[N];
     GA_UNROLL
-    for (int i = 0; i < N; ++i) factors[i] = static_cast<uint64_t>(i < count ? values[i] : T{1});
+    for (int i = 0; i < N; ++i) {
+      factors[i] =
+          i < count ? values[i] : 1;  // NOLINT(bugprone-signed-char-misuse): it is a number
+    }
     product *= fold_pairwise(factors, [](uint64_t a, uint64_t b) { return a * b; });
   }
 
@@ -35,7 +38,9 @@ struct Scaled {
   double parts[Parts];
   int64_t exponent;
 
-  GA_INLINE void multiply(const double (&factor)[Parts]) {
+  GA_INLINE void multiply(const Scaled& other) {
+    const auto& factor = other.parts;
+    exponent += other.exponent;
     if constexpr (Parts == 1) {
       parts[0] *= factor[0];
     } else {
@@ -83,23 +88,23 @@ struct FloatProduct : Mergeable<Scaled<kParts<T>>> {
 
   template <int N>
   GA_INLINE void accumulate(Product& product, const T (&values)[N], int count, Positions) const {
-    // Four floats cannot leave the range of a double.
-    constexpr int kSafeFactors = kNarrow<T> ? 4 : 1;
     GA_UNROLL
     for (int i = 0; i < N; ++i) {
-      if (i < count && !(spec.skip_nan && has_nan<T>(values[i]))) {
-        double factor[kParts<T>];
+      if (i < count && !(spec.skip_nan && math::is_nan(values[i]))) {
+        Product factor{};
         GA_UNROLL
-        for (int part = 0; part < kParts<T>; ++part) factor[part] = part_of<T>(values[i], part);
+        for (int part = 0; part < kParts<T>; ++part)
+          factor.parts[part] = part_of<T>(values[i], part);
+        if constexpr (!kNarrow<T>) factor.normalize();
         product.multiply(factor);
       }
-      if ((i + 1) % kSafeFactors == 0 || i + 1 == N) product.normalize();
+      // Four floats cannot leave the range of a double.
+      if (i % 4 == 3 || i == N - 1) product.normalize();
     }
   }
 
   GA_INLINE Product merge(Product a, const Product& b) const {
-    a.multiply(b.parts);
-    a.exponent += b.exponent;
+    a.multiply(b);
     a.normalize();
     return a;
   }

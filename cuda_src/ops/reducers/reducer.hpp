@@ -17,6 +17,7 @@
 // What is cheap to decide at run time is in the ReductionSpec, which keeps the kernels few.
 
 #include "core/element.hpp"
+#include "ops/real.hpp"
 
 namespace gpuarr {
 
@@ -78,27 +79,6 @@ GA_INLINE auto part_of(Loaded<T> value, [[maybe_unused]] int part = 0) {
   }
 }
 
-template <class T>
-GA_INLINE bool has_nan([[maybe_unused]] Loaded<T> value) {
-  if constexpr (Inexact<T>) {
-    const auto first = part_of<T>(value, 0);
-    const auto last = part_of<T>(value, kParts<T> - 1);
-    return first != first || last != last;
-  } else {
-    return false;
-  }
-}
-
-template <class Real>
-GA_INLINE Real infinity() {
-  return static_cast<Real>(bit_cast<float>(0x7f800000U));
-}
-
-template <class Real>
-GA_INLINE Real not_a_number() {
-  return static_cast<Real>(bit_cast<float>(0x7fc00000U));
-}
-
 // Always fused, whatever the compiler is told about contraction.
 GA_INLINE double multiply_add(double a, double b, double c) {
 #ifdef __CUDA_ARCH__
@@ -117,7 +97,8 @@ GA_INLINE double divide_by_count(double dividend, double count) {
   const double error = multiply_add(-count, rough, 1);
   const double reciprocal = multiply_add(rough, multiply_add(error, error, error), rough);
   const double estimate = dividend * reciprocal;
-  const double quotient = multiply_add(multiply_add(-count, estimate, dividend), reciprocal, estimate);
+  const double quotient =
+      multiply_add(multiply_add(-count, estimate, dividend), reciprocal, estimate);
   // The refinement gives NaN for an infinite dividend or a count of zero.
   return quotient == quotient ? quotient : dividend * rough;
 #else
@@ -132,6 +113,9 @@ GA_INLINE Value fold_pairwise(Value (&values)[N], Combine combine) {
   constexpr int kHalf = (Width == 0 ? N : Width) / 2;
   if constexpr (kHalf == 0) {
     return values[0];
+  } else if constexpr (kHalf == 2) {
+    // Neighbours first, so that a few large terms of alternating sign cancel as they do in NumPy.
+    return combine(combine(values[0], values[1]), combine(values[2], values[3]));
   } else {
     GA_UNROLL
     for (int i = 0; i < kHalf; ++i) values[i] = combine(values[i], values[i + kHalf]);

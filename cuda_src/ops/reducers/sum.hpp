@@ -27,7 +27,8 @@ struct IntegerSum : Mergeable<uint64_t> {
   GA_INLINE void finish(Partial total, void* results, int64_t index) const {
     if (spec.statistic == Statistic::Mean) {
       const auto sum = static_cast<double>(static_cast<int64_t>(total));
-      store_real(results, index, spec.result, divide_by_count(sum, static_cast<double>(spec.length)));
+      store_real(results, index, spec.result,
+                 divide_by_count(sum, static_cast<double>(spec.length)));
     } else {
       static_cast<uint64_t*>(results)[index] = total;
     }
@@ -95,7 +96,7 @@ struct FloatSum : Mergeable<FloatTotals<T, SkipNan>> {
       Term terms[N];
       GA_UNROLL
       for (int i = 0; i < N; ++i) {
-        const bool take = i < count && !(SkipNan && has_nan<T>(values[i]));
+        const bool take = i < count && !(SkipNan && math::is_nan(values[i]));
         terms[i] = static_cast<Term>(take ? part_of<T>(values[i], part) : 0);
         if (part == 0) taken += take;
       }
@@ -117,7 +118,8 @@ struct FloatSum : Mergeable<FloatTotals<T, SkipNan>> {
     GA_UNROLL
     for (int part = 0; part < kParts<T>; ++part) {
       double value = totals.parts[part].value();
-      if (spec.statistic == Statistic::Mean) value = divide_by_count(value, static_cast<double>(count));
+      if (spec.statistic == Statistic::Mean)
+        value = divide_by_count(value, static_cast<double>(count));
       store_real(results, index * kParts<T> + part, spec.result, value);
     }
   }

@@ -2,8 +2,8 @@
 
 // Variance and standard deviation in one pass. Portable; see Note [Reducers].
 //
-// Each thread measures its values from an *origin* among them, so that a large common offset is gone
-// before anything is rounded. Results are merged by the formula of Chan, Golub and LeVeque.
+// Each thread measures its values from an *origin* among them, so that a large common offset is
+// gone before anything is rounded. Results are merged by the formula of Chan, Golub and LeVeque.
 
 #include "ops/reducers/sum.hpp"
 
@@ -59,7 +59,7 @@ struct Variance {
     int taken = 0;
     GA_UNROLL
     for (int i = 0; i < N; ++i) {
-      take[i] = i < count && !(SkipNan && has_nan<T>(values[i]));
+      take[i] = i < count && !(SkipNan && math::is_nan(values[i]));
       taken += take[i];
     }
     add(state, values, take, taken);
@@ -95,7 +95,7 @@ struct Variance {
   GA_INLINE void finish(const Partial& moments, void* results, int64_t index) const {
     const double freedom = moments.count - spec.ddof;
     double result = divide_by_count(moments.squares.value(), greater(freedom, 0.0));
-    if (SkipNan && freedom <= 0) result = not_a_number<double>();
+    if (SkipNan && freedom <= 0) result = math::quiet_nan<double>();
     if (spec.statistic == Statistic::Deviation) result = square_root(result);
     store_real(results, index, spec.result, result);
   }
@@ -134,7 +134,8 @@ struct Variance {
     for (int part = 0; part < Parts; ++part) {
       double distances[N];
       GA_UNROLL
-      for (int i = 0; i < N; ++i) distances[i] = take[i] ? number(values[i], part) - sums.origin[part] : 0;
+      for (int i = 0; i < N; ++i)
+        distances[i] = take[i] ? number(values[i], part) - sums.origin[part] : 0;
       add_squares(sums.squares, distances);
       sums.sum[part] += sum_pairwise(distances);
     }

@@ -7,7 +7,7 @@
 namespace gpuarr::cuda {
 
 template <class Reducer, class Loader>
-__global__ void __launch_bounds__(kReduceThreads, kColumnBlocksResident)
+__global__ void __launch_bounds__(kReduceThreads, kBatching<Reducer>.column_blocks)
     reduce_columns(const __grid_constant__ Reducer reducer, const __grid_constant__ Loader loader,
                    const ColumnGeometry geometry, const Sink<Reducer> sink) {
   using Input = typename Reducer::Input;
@@ -27,7 +27,8 @@ __global__ void __launch_bounds__(kReduceThreads, kColumnBlocksResident)
   const int cell_row = cell / tile_width;
   const int cell_column = cell - cell_row * tile_width;
   const int cells_left = fold * tile_width - cell;
-  const int width = geometry.tiles.value() == 1 ? cells_left : lesser(cells_left, columns - cell_column);
+  const int width =
+      geometry.tiles.value() == 1 ? cells_left : lesser(cells_left, columns - cell_column);
 
   int64_t row = span * geometry.split.span_length;
   const int64_t end_row = lesser(geometry.length, row + geometry.split.span_length);

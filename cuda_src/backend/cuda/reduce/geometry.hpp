@@ -3,15 +3,15 @@
 // How the kernels share out a plan's (outer, length, inner) among threads. Portable.
 // Everything here bears on the order of additions; see Note [Order of additions].
 
+#include "backend/cuda/warp.hpp"
 #include "core/divisor.hpp"
 
 namespace gpuarr::cuda {
 
 inline constexpr int kReduceThreads = 256;
 
-// How many blocks of each kernel a multiprocessor holds, which bounds their registers.
+// How many blocks of a kernel a multiprocessor holds, which bounds their registers.
 inline constexpr int kRowBlocksResident = 4;
-inline constexpr int kColumnBlocksResident = 3;
 inline constexpr int kThinBlocksResident = 4;
 
 // What a thread loads at a time. It keeps about 64 bytes in flight, which covers the latency of
@@ -21,6 +21,7 @@ struct Batching {
   int row_chunks;     // how many of those are in flight
   int column_width;   // neighbouring columns
   int column_rows;    // how many rows of those are in flight
+  int column_blocks;  // how many blocks of the column kernel are resident
   int thin_elements;  // single elements, of several outputs
   int itemsize;
   int partial_bytes;  // the size of the reducer's Partial
@@ -38,7 +39,10 @@ GA_INLINE constexpr Batching batching_for(int itemsize, int partial_bytes) {
   // Each column's state takes registers, and then shared memory.
   batching.column_width = lesser(8, 16 / itemsize);
   while (batching.column_width * partial_bytes > 128) batching.column_width /= 2;
-  batching.column_rows = batching.column_width * itemsize < 16 ? 8 : 4;
+  // The largest states spill unless there are fewer blocks, which then need more in flight.
+  const bool crowded = batching.column_width * partial_bytes == 128;
+  batching.column_blocks = crowded ? 2 : 3;
+  batching.column_rows = crowded || batching.column_width * itemsize < 16 ? 8 : 4;
   batching.thin_elements = lesser(16, 64 / itemsize);
   batching.itemsize = itemsize;
   batching.partial_bytes = partial_bytes;
@@ -46,8 +50,8 @@ GA_INLINE constexpr Batching batching_for(int itemsize, int partial_bytes) {
 }
 
 template <class Reducer>
-inline constexpr Batching kBatching =
-    batching_for(sizeof(typename Reducer::Input), sizeof(typename Reducer::Partial));
+inline constexpr Batching kBatching = batching_for(sizeof(typename Reducer::Input),
+                                                   sizeof(typename Reducer::Partial));
 
 // When outputs are too few to fill the GPU, the reduced axis is cut into spans, and a second kernel
 // merges their partial results.

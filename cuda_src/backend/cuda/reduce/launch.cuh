@@ -49,7 +49,8 @@ void launch_reduction(const Reducer& reducer, const ReductionTask& task, const G
 
   if (strategy.spans > 1) {
     const MergeGeometry merge = choose_merge(sink.outputs, strategy.spans, gpu);
-    const auto blocks = static_cast<unsigned>(ceil_div(sink.outputs, int64_t{1} << merge.width_bits));
+    const auto blocks =
+        static_cast<unsigned>(ceil_div(sink.outputs, int64_t{1} << merge.width_bits));
     merge_spans<<<blocks, kReduceThreads>>>(reducer, merge, sink.partials, sink.results);
     check(cudaGetLastError(), "launching a reduction");
   }

@@ -71,14 +71,16 @@ struct StoredLoader {
     const auto load_each = [&](auto load) {
       Chunk<kSize, N> chunks[Chunks];
       GA_UNROLL
-      for (int i = 0; i < Chunks; ++i, cursor.address += step.bytes) load(chunks[i], cursor.address);
+      for (int i = 0; i < Chunks; ++i, cursor.address += step.bytes)
+        load(chunks[i], cursor.address);
       GA_UNROLL
       for (int i = 0; i < Chunks; ++i) contents[i] = chunks[i].contents();
     };
     if (aligned) {
       load_each([](auto& chunk, const char* address) { chunk.load_vectors(address); });
     } else if (layout.next.bytes == kSize) {
-      load_each([&](auto& chunk, const char* address) { chunk.load_run(address, kSize, 0, width); });
+      load_each(
+          [&](auto& chunk, const char* address) { chunk.load_run(address, kSize, 0, width); });
     } else {
       load_each([&](auto& chunk, const char* address) {
         chunk.load_elements(address, layout.next.bytes, 0, width);
@@ -138,8 +140,8 @@ struct StoredLoader {
   // Completes chunks that run over the end of the fastest axis. Neighbouring threads have just
   // brought the rest into the cache. The loop rotates `contents`, as registers cannot be indexed.
   template <int Chunks, int N>
-  __device__ __forceinline__ void finish_chunks(Contents<N> (&contents)[Chunks],
-                                                Cursor start, Remainder remainder) const {
+  __device__ __forceinline__ void finish_chunks(Contents<N> (&contents)[Chunks], Cursor start,
+                                                Remainder remainder) const {
     GA_NO_UNROLL
     for (int i = 0; i < Chunks; ++i, start.advance(layout, step)) {
       auto current = contents[0];

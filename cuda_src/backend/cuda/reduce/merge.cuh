@@ -7,8 +7,6 @@
 
 namespace gpuarr::cuda {
 
-inline constexpr int kWarpSize = 32;
-
 // Where a kernel's results go: finished, or to be merged with the other spans'.
 template <class Reducer>
 struct Sink {

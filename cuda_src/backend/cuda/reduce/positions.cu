@@ -2,6 +2,7 @@
 
 namespace gpuarr::cuda {
 
-template void reduce_family<reducers::Family::Positions>(const ReductionTask&, const Gpu&, Scratch&);
+template void reduce_family<reducers::Family::Positions>(const ReductionTask&, const Gpu&,
+                                                         Scratch&);
 
 }  // namespace gpuarr::cuda

@@ -1,7 +1,7 @@
 #include "backend/cuda/reduce/strategy.hpp"
 
+#include <algorithm>
 #include <bit>
-#include <cstdlib>
 #include <numeric>
 
 #include "core/error.hpp"
@@ -9,30 +9,39 @@
 namespace gpuarr::cuda {
 namespace {
 
-int64_t knob(const char* name, int64_t fallback) {
-  const char* text = std::getenv(name);
-  return text != nullptr ? std::atol(text) : fallback;
+// The measurements are of 2^26 float32 on an H100 or an H200, as multiples of the time that the
+// memory bus needs. Changing a constant changes the order of additions, and so the last bits.
+
+// Summing rows of 8 takes 1.07 in the thin kernel and 1.4 in the row kernel; rows of 16, 1.6
+// and 1.1.
+constexpr int64_t kShortestRow = 13;
+// Variance down 16 rows takes 1.1 in the thin kernel and 1.3 in the column kernel.
+constexpr int64_t kShortestColumn = 17;
+// The thin kernel is no slower up to here, given enough columns to fill the GPU.
+constexpr int64_t kLongestThin = 1024;
+// A block of the column kernel needs this many elements for each byte of a partial result, or
+// merging takes over: variance of slices of (300, 3) takes 3.9 there and 1.8 in the thin kernel.
+constexpr int64_t kColumnElementsPerPartialByte = 64;
+// Thin threads on narrow slices thrash the cache unless each has a single output: 1.9 against 1.4
+// for slices of (40, 3).
+constexpr int64_t kShortestFullDepth = 32;
+// A team of 4 reads half a cache line at a time: 1.2 against 1.1 for rows of 257.
+constexpr int64_t kSmallestLongRowTeam = 8;
+// Rows of 1001 take 1.10 with 16 batches a thread and 1.03 with 4. With 2, variance loses as much.
+constexpr int64_t kBatchesPerRowThread = 4;
+// Variance down 257 rows takes 1.27 with this and 1.5 with half or twice as many.
+constexpr int64_t kRowsPerColumnThread = 64;
+// A deeper fold means narrower tiles: 129 columns take 1.2 with this and 1.3 with 8.
+constexpr int64_t kDeepestWideFold = 4;
+// What starting and merging a span costs, in batches. With 20, 600 rows take 1.21 instead of 1.14.
+constexpr int64_t kSpanOverhead = 4;
+constexpr int64_t kMostWaves = 8;
+
+int ceil_log2(int64_t value) {
+  return static_cast<int>(std::bit_width(static_cast<uint64_t>(value - 1)));
 }
 
-#define kShortestRow knob("K_SHORTEST_ROW", 13)
-#define kThinColumnLength knob("K_THIN_LENGTH", 16)
-#define kThinWideLength knob("K_THIN_WIDE", 1024)
-#define kThinSliceElements knob("K_THIN_SLICE", 64) * batching.partial_bytes
-#define kRowBatchesPerThread knob("K_ROW_BATCHES", 4)
-#define kMinTeam knob("K_MIN_TEAM", 8)
-#define kDeepInner knob("K_DEEP_INNER", 32)
-#define kDeepFrom knob("K_DEEP_FROM", 32)
-#define kThinFill knob("K_THIN_FILL", 1)
-#define kSpanOverheadBatches knob("K_OVERHEAD", 4)
-#define kMinWaves knob("K_MIN_WAVES", 1)
-#define kMinBatchesPerSpan knob("K_MIN_BATCHES", 2)
-#define kRowsPerThread knob("K_ROWS_PER_THREAD", 64)
-#define kMaxWideFold knob("K_MAX_FOLD", 4)
-
-constexpr int64_t kMaxWaves = 8;
-constexpr int kWarp = 32;
-
-int ceil_log2(int64_t value) { return std::bit_width(static_cast<uint64_t>(value - 1)); }
+int floor_log2(int64_t value) { return ceil_log2(value + 1) - 1; }
 
 unsigned checked_blocks(int64_t blocks) {
   if (blocks > INT32_MAX) fail(ErrorKind::Value, "the reduction has too many outputs for a GPU");
@@ -45,14 +54,14 @@ Split split_into(int64_t length, int64_t batch, int64_t strips, int64_t resident
   const int64_t batches = ceil_div(length, batch);
   const auto cost = [&](int64_t spans) {
     const int64_t blocks = strips * spans;
-    // Half of the blocks can still fill the bus; fewer take as long as that.
+    // Two thirds of a wave still fill the bus; fewer blocks take as long as that.
     const int64_t last_wave = (blocks - 1) % resident + 1;
     return (blocks - last_wave + std::max(last_wave, 2 * resident / 3)) *
-           (ceil_div(batches, spans) + kSpanOverheadBatches);
+           (ceil_div(batches, spans) + kSpanOverhead);
   };
   int64_t best = 1;
-  for (int64_t waves = kMinWaves; waves <= kMaxWaves; ++waves) {
-    const int64_t spans = std::min(waves * resident / strips, batches / kMinBatchesPerSpan);
+  for (int64_t waves = 1; waves <= kMostWaves; ++waves) {
+    const int64_t spans = std::min(waves * resident / strips, batches / 2);
     if (spans > best && cost(spans) < cost(best)) best = spans;
   }
   const int64_t span_length = ceil_div(batches, best) * batch;
@@ -61,7 +70,8 @@ Split split_into(int64_t length, int64_t batch, int64_t strips, int64_t resident
 
 int thin_depth(const ReductionPlan& plan, const Batching& batching) {
   if (plan.length <= kShallowDepth) return kShallowDepth;
-  return plan.length >= kDeepFrom && plan.inner < kDeepInner ? batching.thin_elements : kMiddleDepth;
+  if (plan.length >= kShortestFullDepth && plan.inner < kWarpSize) return batching.thin_elements;
+  return kMiddleDepth;
 }
 
 int64_t thin_blocks(const ReductionPlan& plan, const Batching& batching) {
@@ -71,33 +81,42 @@ int64_t thin_blocks(const ReductionPlan& plan, const Batching& batching) {
 
 bool suits_thin(const ReductionPlan& plan, const Batching& batching, const Gpu& gpu) {
   if (plan.inner == 1) return plan.length < kShortestRow;
-  if (plan.length <= kThinColumnLength || (plan.length * plan.inner < kThinSliceElements && plan.length <= kThinWideLength)) return true;
-  return plan.length <= kThinWideLength && plan.inner >= kWarp && batching.itemsize >= 4 &&
-         thin_blocks(plan, batching) >= kThinFill * gpu.multiprocessors;
+  if (plan.length < kShortestColumn) return true;
+  if (plan.length > kLongestThin) return false;
+  if (plan.length * plan.inner < kColumnElementsPerPartialByte * batching.partial_bytes)
+    return true;
+  // It loads single elements, which fills the bus only if they are large enough.
+  return batching.itemsize >= 4 && plan.inner >= kWarpSize &&
+         thin_blocks(plan, batching) >= gpu.multiprocessors;
 }
 
 Strategy thin_strategy(const ReductionPlan& plan, const Batching& batching) {
-  Strategy strategy{
-      ThinGeometry{plan.outputs(), static_cast<int>(plan.length), thin_depth(plan, batching), Divisor(plan.inner)}};
+  Strategy strategy{ThinGeometry{plan.outputs(), static_cast<int>(plan.length),
+                                 thin_depth(plan, batching), Divisor(plan.inner)}};
   strategy.blocks = checked_blocks(thin_blocks(plan, batching));
   strategy.step = plan.inner;
   strategy.output_step = kReduceThreads * (plan.inner == 1 ? plan.length : 1);
   return strategy;
 }
 
+// `batch` is what one thread takes at a time, and `resident` how many blocks the GPU holds.
+int row_team_bits(const ReductionPlan& plan, int64_t batch, int64_t resident) {
+  const int64_t batches = std::max<int64_t>(1, plan.length / batch);
+  // Small teams merge less, but there must be a few waves of threads.
+  const int wanted = ceil_log2(std::max({kSmallestLongRowTeam, batches / kBatchesPerRowThread,
+                                         ceil_div(4 * resident * kReduceThreads, plan.outer)}));
+  // Each member gets a whole batch, or two if the merge has three steps or more.
+  const int most =
+      floor_log2(std::min<int64_t>(batches < 8 ? batches : batches / 2, kReduceThreads));
+  // Even so, a pair reads much better than a thread on its own.
+  const int least = plan.length > batch + batch / 4 ? 1 : 0;
+  return std::max(least, std::min(wanted, most));
+}
+
 Strategy row_strategy(const ReductionPlan& plan, const Batching& batching, const Gpu& gpu) {
   const int64_t batch = int64_t{batching.row_chunk} * batching.row_chunks;
-  const int64_t batches = std::max<int64_t>(1, plan.length / batch);
   const int64_t resident = int64_t{gpu.multiprocessors} * kRowBlocksResident;
-
-  // Small teams merge less. But a team should read whole cache lines, and the GPU must be filled.
-  const int64_t team = std::max({kMinTeam, ceil_div(batches, kRowBatchesPerThread),
-                                 ceil_div(4 * resident * kReduceThreads, plan.outer)});
-  // Each member gets a whole batch, except that a pair reads much better than a thread on its own.
-  const auto largest = static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(batches < knob("K_HALVE", 8) ? batches : batches / 2)));
-  const int64_t smallest = plan.length > batch + batch / 4 ? 2 : 1;
-  const int team_bits =
-      ceil_log2(std::max(smallest, std::min({team, largest, int64_t{kReduceThreads}})));
+  const int team_bits = row_team_bits(plan, batch, resident);
   const int64_t strips = ceil_div<int64_t>(plan.outer << team_bits, kReduceThreads);
   const Split split = split_into(plan.length, batch << team_bits, strips, resident);
   const int64_t step = int64_t{batching.row_chunk} << team_bits;
@@ -115,33 +134,36 @@ Strategy column_strategy(const ReductionPlan& plan, const Batching& batching, co
   const int64_t width = batching.column_width;
   const int64_t cells = width * kReduceThreads;
   // Folding leaves fewer partial results to write, but each thread should keep enough rows.
-  const int64_t deepest_fold = std::max<int64_t>(1, plan.length / kRowsPerThread);
-  const int64_t tiles = ceil_div(plan.inner, cells / std::min(deepest_fold, kMaxWideFold));
+  const int64_t deepest_fold = std::max<int64_t>(1, plan.length / kRowsPerColumnThread);
   int64_t tile_width = plan.inner;
-  if (tiles > 1) {
+  if (const int64_t widest = cells / std::min(deepest_fold, kDeepestWideFold);
+      tile_width > widest) {
     // Whole cache lines where the rows are made of them, and otherwise tiles of equal width.
-    tile_width = round_up(ceil_div(plan.inner, tiles), std::max(width, std::gcd(plan.inner, 8 * width)));
+    tile_width = round_up(ceil_div(plan.inner, ceil_div(plan.inner, widest)),
+                          std::max(width, std::gcd(plan.inner, 8 * width)));
   }
-  // Never less than a warp's worth, though.
-  int64_t fold = std::min(cells / tile_width, std::max(deepest_fold, kWarp * width / tile_width));
+  const Divisor tiles(ceil_div(plan.inner, tile_width));
+  // At least a warp's worth of cells, and if possible a whole number of threads' worth.
+  int64_t fold =
+      std::min(cells / tile_width, std::max(deepest_fold, kWarpSize * width / tile_width));
   if (const int64_t whole = width / std::gcd(tile_width, width); fold > whole) fold -= fold % whole;
 
-  const Divisor tile_count(ceil_div(plan.inner, tile_width));
-  const int64_t threads = round_up<int64_t>(ceil_div(fold * tile_width, width), kWarp);
-  const int64_t strips = plan.outer * tile_count.value();
-  const int64_t resident = gpu.multiprocessors * (kColumnBlocksResident * kReduceThreads / threads);
+  const int64_t threads = round_up<int64_t>(ceil_div(fold * tile_width, width), kWarpSize);
+  const int64_t strips = plan.outer * tiles.value();
+  const int64_t resident =
+      gpu.multiprocessors * (int64_t{batching.column_blocks} * kReduceThreads / threads);
   const Split split = split_into(plan.length, fold * batching.column_rows, strips, resident);
+  const int64_t step = fold * plan.inner;
 
-  Strategy strategy{ColumnGeometry{plan.length, plan.inner, tile_count,
-                                   static_cast<int>(tile_width), static_cast<int>(fold),
-                                   Divisor(fold * plan.inner), split}};
-  strategy.step = fold * plan.inner;
+  Strategy strategy{ColumnGeometry{plan.length, plan.inner, tiles, static_cast<int>(tile_width),
+                                   static_cast<int>(fold), Divisor(step), split}};
   strategy.spans = split.spans.value();
   strategy.blocks = checked_blocks(strips * strategy.spans);
   strategy.threads = static_cast<unsigned>(threads);
   strategy.shared_bytes = threads * width * batching.partial_bytes;
   strategy.chunk = batching.column_width;
-  const int64_t row_pitch = tile_count.value() == 1 ? fold * plan.inner : plan.inner;
+  strategy.step = step;
+  const int64_t row_pitch = tiles.value() == 1 ? step : plan.inner;
   const int64_t outer_pitch = plan.outer == 1 ? 0 : plan.length * plan.inner;
   strategy.pitch = std::gcd(width, std::gcd(row_pitch, outer_pitch));
   return strategy;
@@ -150,18 +172,16 @@ Strategy column_strategy(const ReductionPlan& plan, const Batching& batching, co
 }  // namespace
 
 Strategy choose_strategy(const ReductionPlan& plan, const Batching& batching, const Gpu& gpu) {
-  if (plan.positions) return row_strategy(plan, batching, gpu);
-  if (suits_thin(plan, batching, gpu)) return thin_strategy(plan, batching);
-  if (plan.inner == 1) return row_strategy(plan, batching, gpu);
-  return column_strategy(plan, batching, gpu);
+  if (!plan.positions && suits_thin(plan, batching, gpu)) return thin_strategy(plan, batching);
+  return plan.inner == 1 ? row_strategy(plan, batching, gpu) : column_strategy(plan, batching, gpu);
 }
 
 MergeGeometry choose_merge(int64_t outputs, int64_t spans, const Gpu& gpu) {
   // Wide blocks read whole cache lines; narrow ones give each thread fewer spans to wait for.
-  const int for_filling = ceil_log2(ceil_div<int64_t>(outputs, 4 * gpu.multiprocessors));
-  const int for_few_spans = std::max(0, ceil_log2(kReduceThreads) - ceil_log2(spans));
-  const int width_bits = std::min(std::max(for_filling, for_few_spans), ceil_log2(kReduceThreads));
-  return {outputs, spans, width_bits};
+  const int for_filling = ceil_log2(ceil_div(outputs, int64_t{4} * gpu.multiprocessors));
+  const int for_few_spans = ceil_log2(kReduceThreads) - ceil_log2(spans);
+  return {outputs, spans,
+          std::min(std::max(for_filling, for_few_spans), ceil_log2(kReduceThreads))};
 }
 
 }  // namespace gpuarr::cuda

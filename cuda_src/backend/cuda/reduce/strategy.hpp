@@ -14,10 +14,10 @@ struct Strategy {
   unsigned threads = kReduceThreads;
   size_t shared_bytes = 0;
   int64_t spans = 1;
-  int chunk = 1;       // how many consecutive elements a thread loads
-  int64_t step = 1;   // from one of its chunks to the next
+  int chunk = 1;            // how many consecutive elements a thread loads
+  int64_t step = 1;         // from one of its chunks to the next
   int64_t output_step = 0;  // from one of a thin thread's outputs to its next, if even
-  int64_t pitch = 1;  // every chunk starts at a multiple of this many elements
+  int64_t pitch = 1;        // every chunk starts at a multiple of this many elements
 };
 
 // Looks at the plan's three lengths and at nothing else of it, unless it has positions.

@@ -57,7 +57,8 @@ __global__ void __launch_bounds__(kReduceThreads, kThinBlocksResident)
       for (int k = 0; k < kOutputs; ++k) values[k][i] = Loader::element(origins[k], distance);
     }
     GA_UNROLL
-    for (int k = 0; k < kOutputs; ++k) reducer.accumulate(states[k], values[k], count, {position, 1});
+    for (int k = 0; k < kOutputs; ++k)
+      reducer.accumulate(states[k], values[k], count, {position, 1});
   };
   int position = 0;
   if constexpr (Depth > kShallowDepth) {  // the shallow kernel is for axes that one turn covers

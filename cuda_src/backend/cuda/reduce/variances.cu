@@ -2,6 +2,7 @@
 
 namespace gpuarr::cuda {
 
-template void reduce_family<reducers::Family::Variances>(const ReductionTask&, const Gpu&, Scratch&);
+template void reduce_family<reducers::Family::Variances>(const ReductionTask&, const Gpu&,
+                                                         Scratch&);
 
 }  // namespace gpuarr::cuda

@@ -1,13 +1,16 @@
-# Passes the core's warnings to Python's `warnings` module.
+# What the core needs of Python: its `warnings` module, and a way to release the GIL.
 
 from libcpp cimport bool as cpp_bool
 
-from gpuarr._cpp.errors cimport WarningKind, set_warning_handler
+from gpuarr._cpp.errors cimport WarningKind, Work, set_gil_releaser, set_warning_handler
 
 
 cdef extern from "Python.h":
     # Declared to raise nothing: an exception must stay set while the C++ stack unwinds.
     int warn_or_set_exception "PyErr_WarnEx"(object category, const char*, Py_ssize_t stack_level)
+
+    bint Py_IsInitialized() nogil
+    bint PyGILState_Check() nogil
 
 
 cdef dict WARNING_CATEGORIES = {
@@ -23,4 +26,14 @@ cdef cpp_bool issue_warning(WarningKind kind, const char* message) noexcept nogi
         return warn_or_set_exception(WARNING_CATEGORIES[<int>kind], message, 1) == 0
 
 
+cdef void run_without_gil(Work work, void* context) noexcept nogil:
+    if Py_IsInitialized() and PyGILState_Check():
+        with gil:
+            with nogil:
+                work(context)
+    else:
+        work(context)
+
+
 set_warning_handler(issue_warning)
+set_gil_releaser(run_without_gil)
