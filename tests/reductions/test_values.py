@@ -179,6 +179,15 @@ def test_loads_stay_inside_the_mapped_memory(dtype):
             assert_same(crop.sum(axis), np.ones(crop.shape, dtype).sum(axis))
 
 
+@pytest.mark.parametrize("dtype", ["uint8", "float32", "float64", "complex128"])
+def test_aligned_runs_with_gaps_between_them(dtype):
+    host = np.random.default_rng(10).integers(0, 200, (37, 5, 9, 112)).astype(dtype)
+    array = ga.asarray(host)
+    for crop in (np.s_[...], np.s_[::-1, :, 1:, 16:64]):
+        for axis in (None, 0, 2, (0, 2, 3), (1, 3), (0, 1, 2)):
+            assert_same(array[crop].sum(axis), host[crop].sum(axis))
+
+
 @pytest.mark.parametrize("size", [2, 3, 8])
 def test_binning(size):
     host = sample((5, 30, size, 70, size), "uint16", "sum")

@@ -134,6 +134,19 @@ def test_errors_come_without_a_traceback(project):
     assert "Traceback" not in failed + misconfigured
 
 
+def test_missing_python_headers_are_named(project, tmp_path):
+    without_headers = f"""
+import runpy, sys, sysconfig
+real = sysconfig.get_path
+sysconfig.get_path = lambda name, *more, **named: (
+    {str(tmp_path)!r} if name == "include" else real(name, *more, **named)
+)
+sys.argv = ["setup.py", "build_ext", "--inplace"]
+runpy.run_path("setup.py", run_name="__main__")
+"""
+    assert "python3-dev" in project.python("-c", without_headers, status=1)
+
+
 def test_offline_editable_install_twice(project, tmp_path):
     install = ["-m", "pip", "install", "-v", "--no-index", "--no-build-isolation", "--no-deps"]
     # Without --ignore-installed, pip would first uninstall the real gpuarr.

@@ -50,10 +50,11 @@ __global__ void __launch_bounds__(kReduceThreads, kBatching<Reducer>.column_bloc
   };
 
   // See Note [Two loops].
-  if (__all_sync(~0U, width <= 0 || loader.is_regular(cursor, remainder.width))) {
+  if (__all_sync(~0U, width <= 0 || loader.template is_regular<false>(cursor, remainder.width))) {
     GA_NO_UNROLL
     for (; remainder.fills(kRows); remainder.chunks -= kRows, row += kRows * fold) {
-      const auto batch = loader.template load_regular<kRows, kWidth>(cursor, remainder.width);
+      const auto batch =
+          loader.template load_regular<kRows, kWidth, false>(cursor, remainder.width);
       GA_UNROLL
       for (int column = 0; column < kWidth; ++column) accumulate(batch, column, kRows);
     }

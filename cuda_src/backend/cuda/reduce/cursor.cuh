@@ -20,16 +20,14 @@ struct Step {
 struct Layout {
   const char* data;
   IndexMap map;
-  bool contiguous;
   uint32_t lengths[kDigits];
   int64_t wrap_bytes[kDigits];  // how much further the address moves when an axis wraps
   Step next;                    // one element
 
 #ifndef __CUDACC_RTC__
-  Layout(const void* first, const IndexMap& elements, bool is_contiguous)
+  Layout(const void* first, const IndexMap& elements)
       : data(static_cast<const char*>(first)),
         map(elements),
-        contiguous(is_contiguous),
         lengths{~0U},
         wrap_bytes{},
         next(step_of(1)) {
@@ -90,7 +88,11 @@ struct Cursor {
 
   __device__ __forceinline__ void advance(const Layout& layout, const Step& step) {
     address += step.bytes;
-    if (!step.may_wrap) return;
+    if (step.may_wrap) carry(layout, step);
+  }
+
+  // The rest of `advance`, once the address has moved by `step.bytes`.
+  __device__ __forceinline__ void carry(const Layout& layout, const Step& step) {
     bool wrapped = false;
     GA_UNROLL
     for (int axis = 0; axis < kDigits; ++axis) {

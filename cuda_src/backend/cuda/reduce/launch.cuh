@@ -8,13 +8,25 @@
 
 namespace gpuarr::cuda {
 
+// See StoredLoader::aligned.
+inline bool is_aligned(const ReductionTask& task, const Strategy& strategy, int64_t itemsize) {
+  const IndexMap& map = task.plan.elements;
+  const int64_t vector_bytes = lesser<int64_t>(16, strategy.chunk * itemsize);
+  bool aligned = map.axes[0].stride == itemsize && strategy.pitch * itemsize % vector_bytes == 0 &&
+                 reinterpret_cast<int64_t>(task.input) % vector_bytes == 0;
+  for (int axis = 1; axis < map.rank; ++axis) {
+    aligned = aligned && map.axes[axis].stride % vector_bytes == 0;
+  }
+  const bool chunks_fill_runs =
+      strategy.pitch == strategy.chunk && map.axes[0].length.value() % strategy.chunk == 0;
+  return aligned && (map.rank == 1 || chunks_fill_runs);
+}
+
 template <class T>
 StoredLoader<T> loader_for(const ReductionTask& task, const Strategy& strategy) {
-  const size_t vector_bytes = lesser<size_t>(16, strategy.chunk * sizeof(T));
-  const bool aligned = task.plan.contiguous && strategy.pitch * sizeof(T) % vector_bytes == 0 &&
-                       reinterpret_cast<size_t>(task.input) % vector_bytes == 0;
-  const Layout layout(task.input, task.plan.elements, task.plan.contiguous);
-  return {layout, layout.step_of(strategy.step), layout.step_of(strategy.output_step), aligned};
+  const Layout layout(task.input, task.plan.elements);
+  return {layout, layout.step_of(strategy.step), layout.step_of(strategy.output_step),
+          is_aligned(task, strategy, sizeof(T))};
 }
 
 template <class Reducer>

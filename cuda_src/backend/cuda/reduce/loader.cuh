@@ -52,38 +52,45 @@ struct StoredLoader {
   Layout layout;
   Step step;         // from one of a thread's chunks to its next, along the reduced axis
   Step output_step;  // from one of a thin thread's outputs to its next
-  // Contiguous, and every chunk that the launch asks for starts on a whole vector.
+  // Every whole chunk that the launch asks for is one run of memory, and starts on a vector.
   bool aligned;
 
   __device__ __forceinline__ Cursor first() const { return {layout.data, {}}; }
   __device__ __forceinline__ Cursor seek(int64_t index) const { return Cursor::at(layout, index); }
 
   // Whether `load_regular` serves this thread from here on: each chunk is one run of memory, a
-  // fixed distance from the last.
+  // fixed distance from the last. With MayWrap, which costs registers, aligned ones may be
+  // anywhere.
+  template <bool MayWrap>
   __device__ __forceinline__ bool is_regular(const Cursor& cursor, int width) const {
-    return !step.may_wrap && cursor.run_within(layout, width) == width;
+    if (step.may_wrap) return MayWrap && aligned;
+    return cursor.run_within(layout, width) == width;
   }
 
   // Loads the next Chunks chunks and moves on. Elements past `width` are garbage.
-  template <int Chunks, int N>
+  template <int Chunks, int N, bool MayWrap>
   __device__ __forceinline__ Batch<T, Chunks, N> load_regular(Cursor& cursor, int width) const {
     Contents<N> contents[Chunks];
-    const auto load_each = [&](auto load) {
+    const auto load_each = [&](bool may_wrap, auto load) {
       Chunk<kSize, N> chunks[Chunks];
       GA_UNROLL
-      for (int i = 0; i < Chunks; ++i, cursor.address += step.bytes)
-        load(chunks[i], cursor.address);
+      for (int i = 0; i < Chunks; ++i) {
+        load(chunks[i]);
+        cursor.address += step.bytes;
+        if (may_wrap) cursor.carry(layout, step);
+      }
       GA_UNROLL
       for (int i = 0; i < Chunks; ++i) contents[i] = chunks[i].contents();
     };
-    if (aligned) {
-      load_each([](auto& chunk, const char* address) { chunk.load_vectors(address); });
+    if (MayWrap && step.may_wrap) {
+      load_each(true, [&](auto& chunk) { chunk.load_vectors(cursor.address); });
+    } else if (aligned) {
+      load_each(false, [&](auto& chunk) { chunk.load_vectors(cursor.address); });
     } else if (layout.next.bytes == kSize) {
-      load_each(
-          [&](auto& chunk, const char* address) { chunk.load_run(address, kSize, 0, width); });
+      load_each(false, [&](auto& chunk) { chunk.load_run(cursor.address, kSize, 0, width); });
     } else {
-      load_each([&](auto& chunk, const char* address) {
-        chunk.load_elements(address, layout.next.bytes, 0, width);
+      load_each(false, [&](auto& chunk) {
+        chunk.load_elements(cursor.address, layout.next.bytes, 0, width);
       });
     }
     // Only now, or each byte would take a register of its own where the branches meet.

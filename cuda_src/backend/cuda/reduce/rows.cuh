@@ -18,10 +18,10 @@ __device__ __forceinline__ typename Reducer::Partial walk_row(const Reducer& red
   auto cursor = loader.seek(first + position);
 
   // See Note [Two loops].
-  if (__all_sync(~0U, loader.is_regular(cursor, kChunk))) {
+  if (__all_sync(~0U, loader.template is_regular<true>(cursor, kChunk))) {
     GA_NO_UNROLL
     for (; remainder.fills(kChunks); remainder.chunks -= kChunks, position += kChunks * step) {
-      const auto batch = loader.template load_regular<kChunks, kChunk>(cursor, kChunk);
+      const auto batch = loader.template load_regular<kChunks, kChunk, true>(cursor, kChunk);
       GA_UNROLL
       for (int i = 0; i < kChunks; ++i) {
         reducer.accumulate(state, batch.values[i], kChunk, {position + i * step, 1});

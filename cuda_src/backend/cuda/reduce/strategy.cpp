@@ -27,7 +27,8 @@ constexpr int64_t kColumnElementsPerPartialByte = 64;
 constexpr int64_t kShortestFullDepth = 32;
 // A team of 4 reads half a cache line at a time: 1.2 against 1.1 for rows of 257.
 constexpr int64_t kSmallestLongRowTeam = 8;
-// Rows of 1001 take 1.10 with 16 batches a thread and 1.03 with 4. With 2, variance loses as much.
+// Rows of 1001 take 1.10 with 16 batches a thread and 1.03 with 4. Reducers whose partial results
+// are costly to merge get twice as many.
 constexpr int64_t kBatchesPerRowThread = 4;
 // Variance down 257 rows takes 1.27 with this and 1.5 with half or twice as many.
 constexpr int64_t kRowsPerColumnThread = 64;
@@ -87,7 +88,7 @@ bool suits_thin(const ReductionPlan& plan, const Batching& batching, const Gpu& 
     return true;
   // It loads single elements, which fills the bus only if they are large enough.
   return batching.itemsize >= 4 && plan.inner >= kWarpSize &&
-         thin_blocks(plan, batching) >= gpu.multiprocessors;
+         thin_blocks(plan, batching) >= int64_t{2} * gpu.multiprocessors;
 }
 
 Strategy thin_strategy(const ReductionPlan& plan, const Batching& batching) {
@@ -100,10 +101,11 @@ Strategy thin_strategy(const ReductionPlan& plan, const Batching& batching) {
 }
 
 // `batch` is what one thread takes at a time, and `resident` how many blocks the GPU holds.
-int row_team_bits(const ReductionPlan& plan, int64_t batch, int64_t resident) {
+int row_team_bits(const ReductionPlan& plan, int64_t batch, int partial_bytes, int64_t resident) {
+  const int64_t share = kBatchesPerRowThread * (partial_bytes > 16 ? 2 : 1);
   const int64_t batches = std::max<int64_t>(1, plan.length / batch);
   // Small teams merge less, but there must be a few waves of threads.
-  const int wanted = ceil_log2(std::max({kSmallestLongRowTeam, batches / kBatchesPerRowThread,
+  const int wanted = ceil_log2(std::max({kSmallestLongRowTeam, batches / share,
                                          ceil_div(4 * resident * kReduceThreads, plan.outer)}));
   // Each member gets a whole batch, or two if the merge has three steps or more.
   const int most =
@@ -116,7 +118,7 @@ int row_team_bits(const ReductionPlan& plan, int64_t batch, int64_t resident) {
 Strategy row_strategy(const ReductionPlan& plan, const Batching& batching, const Gpu& gpu) {
   const int64_t batch = int64_t{batching.row_chunk} * batching.row_chunks;
   const int64_t resident = int64_t{gpu.multiprocessors} * kRowBlocksResident;
-  const int team_bits = row_team_bits(plan, batch, resident);
+  const int team_bits = row_team_bits(plan, batch, batching.partial_bytes, resident);
   const int64_t strips = ceil_div<int64_t>(plan.outer << team_bits, kReduceThreads);
   const Split split = split_into(plan.length, batch << team_bits, strips, resident);
   const int64_t step = int64_t{batching.row_chunk} << team_bits;
