@@ -1,4 +1,4 @@
-"""The cases of the groups ``reduce`` and ``sweep``."""
+"""The cases of the groups ``reduce``, ``sweep`` and ``awkward``."""
 
 import itertools
 from dataclasses import replace
@@ -77,6 +77,38 @@ def reduce_cases(scale: Scale) -> list[Case]:
         for function, dtype, shape, axis in _REDUCTIONS
     ]
     return [*contiguous, interior]
+
+
+def awkward_cases(scale: Scale) -> list[Case]:
+    """Return the views and dtypes that are hardest on the kernels. No target applies to them."""
+    stack, square = scale.shape(1024, 512, 512), scale.shape(16384, 16384)
+    half = scale.shape(8192)[0]
+
+    def of_view(view, spelling, function, dtype, shape, axis):
+        case = reduction(function, dtype, shape, axis)
+        return replace(
+            case,
+            operation=f"{case.operation} of {spelling}",
+            compute=lambda xp, a: case.compute(xp, view(a)),
+        )
+
+    def crop(a):
+        return a[:, 1:-1, 1:-2]
+
+    return [
+        of_view(crop, "a crop", "mean", "float32", stack, 0),
+        of_view(crop, "a crop", "var", "float32", stack, (1, 2)),
+        of_view(crop, "a crop", "mean", "int16", stack, 0),
+        of_view(crop, "a crop", "argmax", "int16", stack, 0),
+        of_view(lambda a: a.T, "a.T", "argmax", "float32", square, None),
+        reduction("sum", "float32", (half, 2, half, 2), (1, 3)),
+        reduction("sum", "float32", scale.shape(2**23, 16, 2), 1),
+        reduction("var", "float64", square, 1),
+        reduction("var", "int16", stack, 0),
+        reduction("var", "uint8", stack, 0),
+        reduction("argmax", "uint8", stack, 0),
+        reduction("max", "uint8", scale.shape(2**28, 4), 1),
+    ]
 
 
 def sweep_shapes(exponent: int) -> list[Shape]:

@@ -86,6 +86,7 @@ class Suite:
         catalogue = {
             "reduce": functools.partial(reductions.reduce_cases, scale),
             "sweep": functools.partial(reductions.sweep_cases, scale, self._options.sweep_dtype),
+            "awkward": functools.partial(reductions.awkward_cases, scale),
             "elementwise": functools.partial(workloads.elementwise_cases, scale),
             "expression": functools.partial(workloads.expression_cases, scale),
             "order": functools.partial(workloads.order_cases, scale),

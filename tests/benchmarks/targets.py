@@ -94,6 +94,7 @@ _COMPILERS = _as_fast_as("torch.compile", "jax")
 TARGETS: dict[str, tuple[Target, ...]] = {
     "reduce": (Target(_FLOOR, 1.15, on_mean=True), Target(_FLOOR, 1.4)),
     "sweep": (Target(_FLOOR, 2),),
+    "awkward": (),
     "elementwise": (
         Target(_FLOOR, 1.15, excluding=("a+b.T",)),
         Target(_FLOOR, 1.4, only=("a+b.T",)),
