@@ -295,7 +295,7 @@ class Reduction {
       return as_dtype(spread_in_two_passes(dtype), result_dtype);
     }
     Array operand = covered_operand(dtype);
-    if (mask_) operand = with_nan_for_masked(operand);
+    if (mask_) operand = with_nan_for_masked(operand, *mask_);
     return as_dtype(run_reducer(statistic_, operand, axes_, real_dtype(dtype), skip_nan_ || mask_,
                                 options_.ddof),
                     result_dtype);
@@ -303,12 +303,12 @@ class Reduction {
 
   // In the narrowest dtype that holds the values. A NaN that must spoil the variance becomes an
   // infinity, which does that too.
-  Array with_nan_for_masked(Array operand) const {
+  Array with_nan_for_masked(Array operand, const Array& mask) const {
     if (is_inexact(operand.dtype()) && !skip_nan_) {
       operand =
           where(apply(Ufunc::Isnan, {operand}), Scalar::strong(math::infinity<Half>()), operand);
     }
-    return where(*mask_, operand, Scalar::strong(math::quiet_nan<Half>()));
+    return where(mask, operand, Scalar::strong(math::quiet_nan<Half>()));
   }
 
   Array spread_in_two_passes(DType asked) const {

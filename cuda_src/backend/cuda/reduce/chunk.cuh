@@ -72,12 +72,12 @@ class Chunk {
   }
 
   __device__ __forceinline__ Contents contents() const {
-    if constexpr (Size >= 4) return contents_;
     Contents result;
     GA_UNROLL
     for (int i = 0; i < kWords; ++i) {
       const uint32_t above = i + 1 < kWords ? contents_.words[i + 1] : overhang_;
-      result.words[i] = __funnelshift_r(contents_.words[i], above, 8 * skew_);
+      result.words[i] =
+          Size < 4 ? __funnelshift_r(contents_.words[i], above, 8 * skew_) : contents_.words[i];
     }
     return result;
   }
