@@ -87,6 +87,9 @@ def check_ufunc(name, *operands, atol=0):
     """Compare a ufunc with NumPy's, as closely as the function allows."""
     with np.errstate(all="ignore"):
         wanted = as_tuple(getattr(np, name)(*operands))
+    if name == "nextafter":
+        # Of two equal zeros it is the second, but in float16 NumPy before 2.5 gave the first.
+        wanted = (np.where(np.equal(*operands), operands[1], wanted[0]),)
     results = as_tuple(getattr(ga, name)(*map(on_device, operands)))
     is_complex = any(np.iscomplexobj(operand) for operand in operands)
     is_approximate = name in APPROXIMATE or (is_complex and name in APPROXIMATE_IF_COMPLEX)
