@@ -1,0 +1,51 @@
+#pragma once
+
+// Turns generated CUDA source into machine code, off the calling thread. It needs no GPU, no driver
+// and no toolkit headers. Everything here is safe from any thread.
+
+#include <atomic>
+#include <memory>
+#include <string>
+
+#include "core/portable.hpp"
+
+namespace gpuarr::compiler {
+
+enum class Mode : uint8_t {
+  Background,  // compile what proves large or hot, and interpret meanwhile
+  Wait,        // compile everything, and wait for it
+  Off,
+};
+
+Mode mode();
+void set_mode(Mode mode);
+
+struct Source {
+  std::string text;   // may include the portable headers, by their paths under cuda_src/
+  std::string entry;  // the kernel, as a C++ expression such as "gpuarr::cuda::map<Program, 4>"
+};
+
+struct Job {
+  enum class State : uint8_t { Queued, Ready, Failed };
+
+  // The other members may be read once this has left Queued.
+  std::atomic<State> state = State::Queued;
+  std::string image;   // what cuModuleLoadData takes
+  std::string symbol;  // the entry's name in it
+  std::string log;     // why it failed
+};
+
+// Finds NVRTC, and warns once if it cannot. The first call runs Python code, so hold no lock.
+void prepare();
+
+// Whether `submit` can succeed: NVRTC was found, and the process is neither forked nor exiting.
+bool is_available();
+
+// Queues the source for a card of `architecture`, such as 90. Touches neither the disk nor Python.
+std::shared_ptr<const Job> submit(Source source, int architecture);
+
+// Each returns when the job, or every job so far, has left Queued.
+void wait_for(const Job& job);
+void wait_for_all();
+
+}  // namespace gpuarr::compiler
