@@ -3,155 +3,109 @@
 #include <cstring>
 #include <vector>
 
-#include "backend/reduction_task.hpp"
+#include "backend/cpu/windows.hpp"
 #include "ops/reducers/table.hpp"
 
 namespace gpuarr::cpu {
 namespace {
 
-// A state sees at most this many values before it is merged pairwise with its neighbours, so that
-// rounding errors grow with the logarithm of the length.
+// A state sees at most this many values before it is summarized, which bounds its rounding errors.
 constexpr int64_t kLeafLength = 256;
 constexpr int kRowBatch = 16;
 constexpr int kColumnBatch = 4;
 constexpr int64_t kTileWidth = 512;
 
-// Gives `count` consecutive elements of the plan: in place if it can, or else in `buffer`.
-template <class T>
-const T* read(const ReductionTask& task, int64_t index, int64_t count, T* buffer) {
-  if (task.plan.contiguous) return reinterpret_cast<const T*>(task.input) + index;
-  const int64_t stride = task.plan.elements.axes[0].stride;
-  for (int64_t done = 0; done < count;) {
-    const auto [offset, run] = task.plan.elements.locate(index + done);
-    const std::byte* source = task.input + offset;
-    if (stride == sizeof(T) && run >= count && done == 0) return reinterpret_cast<const T*>(source);
-    for (const int64_t end = std::min(count, done + run); done < end; ++done, source += stride) {
-      std::memcpy(buffer + done, source, sizeof(T));
-    }
+template <class Reducer, class Input>
+auto reduce_leaf(const Reducer& reducer, const Input* values, int64_t begin, int64_t end) {
+  auto state = reducer.start();
+  Input batch[kRowBatch] = {};
+  for (; end - begin >= kRowBatch; begin += kRowBatch, values += kRowBatch) {
+    std::memcpy(batch, values, sizeof(batch));
+    reducer.accumulate(state, batch, kRowBatch, {begin, 1});
   }
-  return buffer;
-}
-
-int64_t middle_of(int64_t begin, int64_t end) {
-  return begin + round_up((end - begin) / 2, kLeafLength);
+  for (Input rest[kColumnBatch] = {}; begin < end; begin += kColumnBatch) {
+    const auto count = static_cast<int>(std::min<int64_t>(kColumnBatch, end - begin));
+    for (int i = 0; i < count; ++i) rest[i] = *values++;
+    reducer.accumulate(state, rest, count, {begin, 1});
+  }
+  return reducer.summarize(state);
 }
 
 template <class Reducer>
-class Reduction {
-  using Input = typename Reducer::Input;
-  using State = typename Reducer::State;
-  using Partial = typename Reducer::Partial;
-
- public:
-  Reduction(const Reducer& reducer, const ReductionTask& task)
-      : reducer_(reducer), task_(task), plan_(task.plan) {}
-
-  void reduce_rows() const {
-    Input buffer[kLeafLength];
-    for (int64_t row = 0; row < plan_.outer; ++row) {
-      reducer_.finish(reduce_row(row * plan_.length, 0, plan_.length, buffer), task_.results, row);
+void reduce_rows(const Reducer& reducer, const ReductionTask& task) {
+  const auto nothing = reducer.summarize(reducer.start());
+  auto total = nothing;
+  Windows windows(task, 1, kLeafLength);
+  while (const Window* window = windows.next()) {
+    const auto [first, count] = window->length;
+    for (int64_t row = 0; row < window->outer.count; ++row) {
+      const auto* values = window->slab<typename Reducer::Input>(row);
+      auto part = nothing;
+      for (int64_t done = 0; done < count; done += kLeafLength) {
+        const int64_t end = first + std::min(count, done + kLeafLength);
+        const auto leaf = reduce_leaf(reducer, values + done, first + done, end);
+        part = done == 0 ? leaf : reducer.merge(part, leaf);
+      }
+      total = window->opens ? part : reducer.merge(total, part);
+      if (window->closes) reducer.finish(total, task.results, window->outer.first + row);
     }
   }
+}
 
-  void reduce_columns() const {
-    const int64_t widest = std::min(kTileWidth, plan_.inner);
-    int64_t levels = 1;
-    for (int64_t length = kLeafLength; length < plan_.length; length *= 2) ++levels;
-    Workspace work{std::vector<Input>(kColumnBatch * widest), std::vector<State>(widest)};
-    std::vector<Partial> partials(levels * widest);
-    for (int64_t outer = 0; outer < plan_.outer; ++outer) {
-      for (int64_t column = 0; column < plan_.inner; column += kTileWidth) {
-        const Tile tile{outer * plan_.length * plan_.inner + column,
-                        std::min(kTileWidth, plan_.inner - column)};
-        reduce_tile(tile, 0, plan_.length, partials.data(), work);
-        for (int64_t i = 0; i < tile.width; ++i) {
-          reducer_.finish(partials[i], task_.results, outer * plan_.inner + column + i);
+template <class Reducer, class Input>
+GA_INLINE void accumulate_rows(const Reducer& reducer, typename Reducer::State* __restrict states,
+                               const Input* values, const Window& window, int64_t row, int count) {
+  const Input* rows[kColumnBatch];
+  for (int k = 0; k < kColumnBatch; ++k) rows[k] = values + (k < count ? k : 0) * window.row_pitch;
+  for (int64_t i = 0, width = window.inner.count; i < width; ++i) {
+    Input batch[kColumnBatch];
+    for (int k = 0; k < kColumnBatch; ++k) batch[k] = rows[k][i];
+    reducer.accumulate(states[i], batch, count, {row, 1});
+  }
+}
+
+template <class Reducer>
+void reduce_columns(const Reducer reducer, const ReductionTask& task) {
+  const int64_t widest = std::min(kTileWidth, task.plan.inner);
+  std::vector<typename Reducer::State> states(widest, reducer.start());
+  std::vector<typename Reducer::Partial> totals(widest);
+  const auto end_leaf = [&](int64_t width, bool is_first) {
+    for (int64_t i = 0; i < width; ++i) {
+      const auto leaf = reducer.summarize(std::exchange(states[i], reducer.start()));
+      totals[i] = is_first ? leaf : reducer.merge(totals[i], leaf);
+    }
+  };
+  Windows windows(task, kTileWidth, kColumnBatch);
+  while (const Window* window = windows.next()) {
+    const auto [column, width] = window->inner;
+    const int64_t end = window->length.first + window->length.count;
+    for (int64_t slab = 0; slab < window->outer.count; ++slab) {
+      const auto* values = window->slab<typename Reducer::Input>(slab);
+      for (int64_t row = window->length.first; row < end; row += kColumnBatch) {
+        if (row > 0 && row % kLeafLength == 0) end_leaf(width, row == kLeafLength);
+        const auto* batch = values + (row - window->length.first) * window->row_pitch;
+        if (end - row >= kColumnBatch) {
+          accumulate_rows(reducer, states.data(), batch, *window, row, kColumnBatch);
+        } else {
+          accumulate_rows(reducer, states.data(), batch, *window, row, static_cast<int>(end - row));
         }
       }
+      if (!window->closes) continue;
+      end_leaf(width, end <= kLeafLength);
+      const int64_t output = (window->outer.first + slab) * task.plan.inner + column;
+      for (int64_t i = 0; i < width; ++i) reducer.finish(totals[i], task.results, output + i);
     }
   }
-
- private:
-  struct Tile {
-    int64_t first;
-    int64_t width;
-  };
-
-  struct Workspace {
-    std::vector<Input> buffer;
-    std::vector<State> states;
-  };
-
-  Partial reduce_row(int64_t first, int64_t begin, int64_t end, Input* buffer) const {
-    if (end - begin > kLeafLength) {
-      const int64_t middle = middle_of(begin, end);
-      const Partial left = reduce_row(first, begin, middle, buffer);
-      return reducer_.merge(left, reduce_row(first, middle, end, buffer));
-    }
-    const Input* values = read(task_, first + begin, end - begin, buffer);
-    State state = reducer_.start();
-    Input batch[kRowBatch] = {};
-    for (; end - begin >= kRowBatch; begin += kRowBatch, values += kRowBatch) {
-      std::memcpy(batch, values, sizeof(batch));
-      reducer_.accumulate(state, batch, kRowBatch, {begin, 1});
-    }
-    for (Input rest[kColumnBatch] = {}; begin < end; begin += kColumnBatch) {
-      const auto count = static_cast<int>(std::min<int64_t>(kColumnBatch, end - begin));
-      for (int i = 0; i < count; ++i) rest[i] = *values++;
-      reducer_.accumulate(state, rest, count, {begin, 1});
-    }
-    return reducer_.summarize(state);
-  }
-
-  // `partials` has room for one more tile at each level of the recursion.
-  void reduce_tile(Tile tile, int64_t begin, int64_t end, Partial* partials,
-                   Workspace& work) const {
-    if (end - begin > kLeafLength) {
-      const int64_t middle = middle_of(begin, end);
-      Partial* right = partials + tile.width;
-      reduce_tile(tile, begin, middle, partials, work);
-      reduce_tile(tile, middle, end, right, work);
-      for (int64_t i = 0; i < tile.width; ++i) partials[i] = reducer_.merge(partials[i], right[i]);
-      return;
-    }
-    State* states = work.states.data();
-    std::fill_n(states, tile.width, reducer_.start());
-    for (; end - begin >= kColumnBatch; begin += kColumnBatch) {
-      accumulate_rows(tile, begin, kColumnBatch, work);
-    }
-    if (begin < end) accumulate_rows(tile, begin, static_cast<int>(end - begin), work);
-    for (int64_t i = 0; i < tile.width; ++i) partials[i] = reducer_.summarize(states[i]);
-  }
-
-  GA_INLINE void accumulate_rows(Tile tile, int64_t begin, int count, Workspace& work) const {
-    const Input* rows[kColumnBatch] = {};
-    for (int row = 0; row < kColumnBatch; ++row) {
-      rows[row] = row < count ? read(task_, tile.first + (begin + row) * plan_.inner, tile.width,
-                                     work.buffer.data() + row * tile.width)
-                              : rows[0];
-    }
-    State* __restrict states = work.states.data();
-    for (int64_t i = 0; i < tile.width; ++i) {
-      Input batch[kColumnBatch];
-      for (int row = 0; row < kColumnBatch; ++row) batch[row] = rows[row][i];
-      reducer_.accumulate(states[i], batch, count, {begin, 1});
-    }
-  }
-
-  const Reducer reducer_;
-  const ReductionTask& task_;
-  const ReductionPlan& plan_;
-};
+}
 
 }  // namespace
 
 void reduce(const ReductionTask& task) {
   const auto run = [&]<class Reducer>(const Reducer& reducer) {
-    const Reduction<Reducer> reduction(reducer, task);
     if constexpr (!reducers::WholeArraysOnly<Reducer>) {
-      if (task.plan.inner > 1) return reduction.reduce_columns();
+      if (task.plan.inner > 1) return reduce_columns(reducer, task);
     }
-    reduction.reduce_rows();
+    reduce_rows(reducer, task);
   };
   reducers::visit_family(task.spec, [&]<reducers::Family F>(reducers::FamilyTag<F>) {
     reducers::visit_reducer<F>(task.spec, task.plan.positions, run);
