@@ -59,6 +59,7 @@ from gpuarr._core import (
     empty,
     empty_like,
     expand_dims,
+    explain,
     eye,
     from_dlpack,
     full,
@@ -95,6 +96,7 @@ from gpuarr._manipulation import (
     swapaxes,
     transpose,
 )
+from gpuarr._measuring import benchmark, counters
 from gpuarr._ranges import linspace
 from gpuarr._reductions import (
     all,

@@ -19,13 +19,19 @@ def _parse_switch(text: str) -> bool:
 class Config:
     """Settings that hold for all threads. Each starts from the variable ``GPUARR_<NAME>``."""
 
-    __slots__ = ("_device", "_memory_limit", "_strict")
+    __slots__ = ("_device", "_fuse", "_memory_limit", "_strict")
 
     def __init__(self, environment: Mapping[str, str]) -> None:
         self._device: _core.ArrayDevice | None = None
         self._memory_limit: int | None = None
         self._strict = False
-        for name, parse in (("device", str), ("memory_limit", str), ("strict", _parse_switch)):
+        self._fuse: bool | None = None
+        for name, parse in (
+            ("device", str),
+            ("fuse", _parse_switch),
+            ("memory_limit", str),
+            ("strict", _parse_switch),
+        ):
             variable = f"GPUARR_{name.upper()}"
             if text := environment.get(variable):
                 try:
@@ -45,6 +51,21 @@ class Config:
     def device(self, device: DeviceLike) -> None:
         self._device = None if device is None else _core.ArrayDevice(device)
         _core.choose_default_device(self._device)
+
+    @property
+    def fuse(self) -> bool | None:
+        """Whether elementwise results stay pending, to be computed with whatever uses them.
+
+        None leaves it to the device: the CPU fuses, and a GPU does not.
+        """
+        return self._fuse
+
+    @fuse.setter
+    def fuse(self, fuse: bool | None) -> None:
+        if fuse not in (True, False, None):
+            raise TypeError(f"fuse must be True, False or None, not {fuse!r}")
+        self._fuse = None if fuse is None else bool(fuse)
+        _core.set_fusion(on_cpu=self._fuse is not False, on_gpus=self._fuse is True)
 
     @property
     def memory_limit(self) -> int | None:

@@ -12,6 +12,7 @@ pytestmark = pytest.mark.no_device
 
 BEYOND_NUMPY = {
     *("asnumpy", "config", "default_device", "synchronize"),
+    *("benchmark", "counters", "explain"),
     *("memory", "pause", "resume", "DiscardedError", "OutOfMemoryError"),
 }
 

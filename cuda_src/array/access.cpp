@@ -1,26 +1,44 @@
 #include "array/access.hpp"
 
-#include "array/storage.hpp"
+#include <array>
+
+#include "array/graph.hpp"
 #include "core/error.hpp"
 
 namespace gpuarr {
 
+void check_device(const Array& array, Device device) {
+  if (array.device() == device) return;
+  fail(ErrorKind::Value, "operands are on different devices, ", device, " and ", array.device(),
+       ": move one with to_device()");
+}
+
+void check_writeable(const Array& array) {
+  if (!array.is_writeable()) fail(ErrorKind::Value, "assignment destination is read-only");
+}
+
 Access::Access(Arrays reads, Arrays writes)
-    : pool_((writes.empty() ? reads : writes).front()->storage()->pool_) {
-  const Device device = (writes.empty() ? reads : writes).front()->device();
-  for (const Array* array : writes) {
-    if (!array->is_writeable()) fail(ErrorKind::Value, "assignment destination is read-only");
-  }
-  SmallVector<Block*, 8> blocks;
+    : pool_((writes.empty() ? reads : writes).front()->storage()->graph().pool()) {
+  Graph& graph = (writes.empty() ? reads : writes).front()->storage()->graph();
+  for (const Array* array : writes) check_writeable(*array);
+  SmallVector<Storage*, 8> storages;
   for (const Arrays arrays : {reads, writes}) {
     for (const Array* array : arrays) {
-      if (array->device() != device) {
-        fail(ErrorKind::Value, "operands are on different devices, ", device, " and ",
-             array->device(), ": move one with to_device()");
-      }
-      blocks.push_back(&array->storage()->block_);
+      check_device(*array, graph.device());
+      storages.push_back(array->storage().get());
     }
   }
+  graph.with_room([&] {
+    const Graph::Lock lock = graph.settle(reads, writes);
+    begin(storages);
+  });
+}
+
+Access::Access(Pool& pool, std::span<Storage* const> storages) : pool_(pool) { begin(storages); }
+
+void Access::begin(std::span<Storage* const> storages) {
+  SmallVector<Block*, kMaxOperands> blocks;
+  for (Storage* storage : storages) blocks.push_back(&storage->block_);
   pool_.begin_use({blocks.data(), blocks.size()});
 }
 
@@ -39,6 +57,16 @@ std::byte* Access::write(const Array& array) const {
   return array.storage()->block_.address + array.offset();
 }
 
+SmallVector<std::byte*, kMaxOperands> Access::operands_of(const Fusion& fusion) const {
+  SmallVector<std::byte*, kMaxOperands> operands;
+  for (const Fusion::Source& source : fusion.loaded()) operands.push_back(address_of(source.view));
+  return operands;
+}
+
+std::byte* Access::address_of(const FusedView& view) const {
+  return view.storage->block_.address + view.offset;
+}
+
 std::byte* Access::allocate(size_t bytes) {
   Block& block = scratch_.emplace_front();
   pool_.allocate(block, bytes);
@@ -46,10 +74,15 @@ std::byte* Access::allocate(size_t bytes) {
 }
 
 Export::Export(Array array) : array_(std::move(array)) {
-  array_.storage()->pool_.begin_export(array_.storage()->block_);
+  Graph& graph = array_.storage()->graph();
+  graph.with_room([&] {
+    // The other library may write, even where it is asked not to.
+    const Graph::Lock lock = graph.settle({}, std::array<const Array*, 1>{&array_});
+    graph.pool().begin_export(array_.storage()->block_);
+  });
 }
 
-Export::~Export() { array_.storage()->pool_.end_export(array_.storage()->block_); }
+Export::~Export() { array_.storage()->graph().pool().end_export(array_.storage()->block_); }
 
 std::byte* Export::data() const { return array_.storage()->block_.address + array_.offset(); }
 

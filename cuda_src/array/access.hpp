@@ -4,7 +4,7 @@
 #include <initializer_list>
 #include <span>
 
-#include "array/array.hpp"
+#include "array/fusion.hpp"
 #include "backend/backend.hpp"
 #include "memory/pool.hpp"
 
@@ -12,11 +12,12 @@ namespace gpuarr {
 
 // Note [The doorway]
 // A kernel that touches unmapped memory ruins the CUDA context, so every kernel and copy gets its
-// pointers from an Access that names all of its operands. The Access resumes those that are paused
-// and holds off any pause until it ends, by which time the work must be queued.
+// pointers from an Access that names all of its operands. The Access evaluates those that are
+// pending, and before a write the pending expressions that read them. It resumes those that are
+// paused and holds off any pause until it ends, by which time the work must be queued.
 //
 // A waiting pause holds off new Accesses in turn. So never nest two on one device, and let no
-// array die inside one. The arrays must outlive the Access.
+// array be made or die inside one. The arrays must outlive the Access.
 class Access final : public Scratch {
  public:
   using Arrays = std::span<const Array* const>;
@@ -31,15 +32,29 @@ class Access final : public Scratch {
   // The first element of one of the operands.
   const std::byte* read(const Array& array) const;
   std::byte* write(const Array& array) const;
+  // The first element of each array that the fusion loads, for a task that only reads them.
+  SmallVector<std::byte*, kMaxOperands> operands_of(const Fusion& fusion) const;
 
   Backend& backend() const { return pool_.backend(); }
 
   std::byte* allocate(size_t bytes) override;
 
  private:
+  friend class Graph;
+
+  // For the graph itself, which has settled the storages and holds its lock.
+  Access(Pool& pool, std::span<Storage* const> storages);
+  void begin(std::span<Storage* const> storages);
+  std::byte* address_of(const FusedView& view) const;
+
   Pool& pool_;
   std::forward_list<Block> scratch_;
 };
+
+// Refuses arrays that are not on `device`.
+void check_device(const Array& array, Device device);
+// Refuses read-only arrays.
+void check_writeable(const Array& array);
 
 // Lends an array's memory to another library: it is alive and resident until the Export ends.
 class Export {

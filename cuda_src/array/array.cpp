@@ -1,6 +1,6 @@
 #include "array/array.hpp"
 
-#include "array/storage.hpp"
+#include "array/graph.hpp"
 
 namespace gpuarr {
 
@@ -18,7 +18,7 @@ Array Array::empty(const Dims& shape, DType dtype, Device device) {
 
 Array Array::empty(const Dims& shape, DType dtype, Device device, const Dims& axis_order) {
   const int64_t bytes = checked_byte_count(shape, gpuarr::itemsize(dtype));
-  return {std::make_shared<Storage>(device, bytes), dtype, shape,
+  return {graph_for(device).allocate(bytes), dtype, shape,
           dense_strides(shape, gpuarr::itemsize(dtype), axis_order), 0};
 }
 
@@ -32,9 +32,12 @@ Array Array::view(DType dtype, Dims shape, Dims strides, int64_t shift) const {
   return view;
 }
 
-Device Array::device() const { return storage_->device(); }
+Device Array::device() const { return storage_->graph().device(); }
 
-uint64_t Array::address() const { return storage_->address() + offset_; }
+uint64_t Array::address() const {
+  if (storage_->is_pending()) storage_->graph().place(*storage_);
+  return storage_->address() + offset_;
+}
 
 bool Array::is_c_contiguous() const {
   return is_dense(shape_, strides_, itemsize(), c_axis_order(ndim()));

@@ -4,6 +4,7 @@
 
 #include "core/device.hpp"
 #include "core/dtype.hpp"
+#include "core/overlap.hpp"
 #include "core/shape.hpp"
 
 namespace gpuarr {
@@ -39,8 +40,14 @@ class Array {
   int64_t itemsize() const { return gpuarr::itemsize(dtype_); }
   int64_t nbytes() const { return size() * itemsize(); }
 
-  // Where the first element is, to look at and compare. Pointers come from an Access.
+  // Where the first element is, to look at and compare. Pointers come from an Access. A pending
+  // array is evaluated, since it has no address before.
   uint64_t address() const;
+
+  // Where the elements are within the storage, or from an address that the storage starts at.
+  Footprint footprint(uint64_t start = 0) const {
+    return {start + offset_, itemsize(), shape_, strides_};
+  }
 
   bool is_c_contiguous() const;
   bool is_f_contiguous() const;

@@ -1,35 +1,14 @@
 #include "array/computation.hpp"
 
-#include <forward_list>
-
 #include "array/access.hpp"
-#include "backend/elementwise_task.hpp"
+#include "array/graph.hpp"
 #include "core/error.hpp"
 #include "ops/scalar_cast.hpp"
 
 namespace gpuarr {
-namespace {
-
-using ArrayList = SmallVector<const Array*, 4>;
-
-bool is_overwritten_early(const Array& input, const ArrayList& outputs) {
-  const Footprint read = footprint_of(input);
-  return std::ranges::any_of(outputs, [&](const Array* output) {
-    const Footprint written = footprint_of(*output);
-    return may_overlap(read, written) && !coincides(read, written);
-  });
-}
-
-}  // namespace
-
-Term Computation::read(const Array& array) {
-  operands_.push_back({&array, false});
-  return load(array.dtype());
-}
 
 Term Computation::read(const Scalar& scalar, DType dtype) {
-  arguments_.push_back(cast_scalar(scalar, dtype));
-  return argument(dtype);
+  return expression_->read(cast_scalar(scalar, dtype));
 }
 
 Term Computation::read(const Operand& operand, DType dtype) {
@@ -42,48 +21,32 @@ Term Computation::apply(Ufunc ufunc, DType dtype, std::initializer_list<Term> in
 }
 
 void Computation::write(const Array& output, Term term, const Term* mask) {
-  operands_.push_back({&output, true});
-  store(output.dtype(), term, mask);
+  expression_->outputs.push_back(
+      {output, cast(term, output.dtype()), mask == nullptr ? std::nullopt : std::optional(*mask)});
 }
 
 void Computation::run() {
-  ArrayList outputs;
-  size_t leader = 0;
-  for (size_t i = 0; i < operands_.size(); ++i) {
-    if (!operands_[i].is_output) continue;
-    if (outputs.empty()) leader = i;
-    outputs.push_back(operands_[i].array);
+  const Array& first = expression_->outputs[0].array;
+  for (const Expression::Output& output : expression_->outputs) check_writeable(output.array);
+  for (const Expression::Output& output : expression_->outputs) {
+    check_device(output.array, first.device());
   }
-  const Dims& shape = outputs[0]->shape();
-
-  ArrayList inputs;
-  std::forward_list<Array> copies;
-  StrideTable strides(shape.size());
-  for (auto& [array, is_output] : operands_) {
-    if (!is_output) {
-      if (is_overwritten_early(*array, outputs)) array = &copies.emplace_front(copy(*array));
-      inputs.push_back(array);
-    }
-    strides.add(array->shape(), array->strides());
-  }
-  const Program program = finish();
-
-  // Even with no elements, the Access has read-only outputs and mixed devices to refuse.
-  Access access(Access::Arrays(inputs.data(), inputs.size()),
-                Access::Arrays(outputs.data(), outputs.size()));
-  if (element_count(shape) == 0) return;
-  SmallVector<std::byte*, 4> pointers;
-  for (const auto [array, is_output] : operands_) {
-    // Instructions address inputs and outputs through one list, and store only to the outputs.
-    pointers.push_back(is_output ? access.write(*array)
-                                 : const_cast<std::byte*>(access.read(*array)));
-  }
-  const IterationPlan plan = plan_iteration(shape, strides, leader);
-  access.backend().run({program, plan, pointers, arguments_}, access);
+  check_inputs(first.device());
+  expression_->shape = first.shape();
+  first.storage()->graph().write(std::move(expression_));
 }
 
-Footprint footprint_of(const Array& array) {
-  return {array.address(), array.itemsize(), array.shape(), array.strides()};
+Array Computation::defer(Term term, const Dims& shape, const Dims& axis_order, Device device) {
+  checked_byte_count(shape, itemsize(term.dtype));
+  check_inputs(device);
+  expression_->value = term;
+  expression_->shape = shape;
+  expression_->strides = dense_strides(shape, itemsize(term.dtype), axis_order);
+  return graph_for(device).defer(std::move(expression_));
+}
+
+void Computation::check_inputs(Device device) const {
+  for (const Expression::Input& input : expression_->inputs) check_device(input.array, device);
 }
 
 void warn_of_complex_cast(DType from, DType to) {

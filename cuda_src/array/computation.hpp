@@ -1,48 +1,45 @@
 #pragma once
 
 #include <initializer_list>
+#include <memory>
 
 #include "array/elementwise.hpp"
-#include "core/overlap.hpp"
-#include "ops/program.hpp"
+#include "array/expression.hpp"
 
 namespace gpuarr {
 
-// A program with its arrays and scalars: the one route by which elementwise work reaches a back
-// end. It checks neither shapes nor casts. The arrays must outlive it.
-class Computation : private ProgramBuilder {
+// Builds an expression: the one route by which elementwise work reaches a device. It checks neither
+// shapes nor casts. The last call is `run` or `defer`.
+class Computation {
  public:
   // The array must broadcast to the shape of the outputs.
-  Term read(const Array& array);
+  Term read(const Array& array) { return expression_->read(array); }
   // A scalar is cast at once, by `cast_scalar`.
   Term read(const Scalar& scalar, DType dtype);
   Term read(const Operand& operand, DType dtype);
-  Term read(const Array&& temporary) = delete;
-  Term read(const Operand&& temporary, DType dtype) = delete;
 
-  using ProgramBuilder::apply;
-  using ProgramBuilder::cast;
-  using ProgramBuilder::position;
+  Term position() { return expression_->steps.position(); }
+  Term cast(Term term, DType dtype) { return expression_->steps.cast(term, dtype); }
+  // Casts the inputs to what the loop takes.
+  Term apply(Ufunc ufunc, const Loop& loop, std::span<const Term> inputs, int output = 0) {
+    return expression_->steps.apply(ufunc, loop, inputs, output);
+  }
   // With the loop for `dtype`, which must exist.
   Term apply(Ufunc ufunc, DType dtype, std::initializer_list<Term> inputs);
 
-  // All outputs have one shape.
+  // All outputs have one shape. `mask`, unless null, is boolean.
   void write(const Array& output, Term term, const Term* mask = nullptr);
-
-  // The last call. The outputs get what they would if every input had been copied first.
+  // The outputs get what they would if every input had been copied first.
   void run();
 
+  // A new dense array of the term's values, which may stay pending; see Note [Deferral].
+  Array defer(Term term, const Dims& shape, const Dims& axis_order, Device device);
+
  private:
-  struct Binding {
-    const Array* array;
-    bool is_output;
-  };
+  void check_inputs(Device device) const;
 
-  SmallVector<Binding, 4> operands_;
-  SmallVector<Scalar, 2> arguments_;
+  std::unique_ptr<Expression> expression_ = std::make_unique<Expression>();
 };
-
-Footprint footprint_of(const Array& array);
 
 // Warns if a cast from `from` to `to` drops imaginary parts.
 void warn_of_complex_cast(DType from, DType to);

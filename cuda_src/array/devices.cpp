@@ -4,6 +4,7 @@
 #include <exception>
 #include <mutex>
 
+#include "array/graph.hpp"
 #include "core/error.hpp"
 #include "memory/pools.hpp"
 
@@ -15,11 +16,11 @@ std::optional<Device> chosen_device;
 
 // One device's failure does not keep the others from their turn.
 template <class Action>
-void for_each_pool(const Action& action) {
+void for_each_graph(const Action& action) {
   std::exception_ptr first_error;
-  for (Pool* pool : open_pools()) {
+  for (Graph* graph : open_graphs()) {
     try {
-      action(*pool);
+      action(*graph);
     } catch (const Error&) {
       if (!first_error) first_error = std::current_exception();
     }
@@ -50,22 +51,28 @@ void choose_default_device(std::optional<Device> device) {
 }
 
 void synchronize_all() {
-  for_each_pool([](Pool& pool) { pool.backend().synchronize(); });
+  for_each_graph([](Graph& graph) {
+    graph.evaluate_all();
+    graph.pool().backend().synchronize();
+  });
 }
 
 PauseReport pause_all(PauseTarget target) {
   PauseReport report;
-  for_each_pool([&](Pool& pool) { report += pool.pause(target); });
+  for_each_graph([&](Graph& graph) { report += graph.pause(target); });
   return report;
 }
 
 void resume_all() {
-  for_each_pool([](Pool& pool) { pool.resume(); });
+  for_each_graph([](Graph& graph) { graph.resume(); });
 }
 
 size_t trim_all() {
   size_t bytes = 0;
-  for_each_pool([&](Pool& pool) { bytes += pool.trim(); });
+  for_each_graph([&](Graph& graph) {
+    graph.release_inputs();
+    bytes += graph.pool().trim();
+  });
   return bytes;
 }
 

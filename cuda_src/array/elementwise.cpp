@@ -20,7 +20,7 @@ void check_assignable(const Dims& source, const Dims& destination) {
 // `a[key] += b` ends by assigning a view to itself.
 bool changes_nothing(const Array& destination, const Array& source) {
   return source.storage() == destination.storage() && source.dtype() == destination.dtype() &&
-         destination.is_writeable() && coincides(footprint_of(source), footprint_of(destination));
+         destination.is_writeable() && coincides(source.footprint(), destination.footprint());
 }
 
 }  // namespace
@@ -42,9 +42,14 @@ void assign(const Array& destination, const Operand& source) {
 }
 
 Array astype(const Array& array, DType dtype, Order order) {
-  Array result = Array::empty(array.shape(), dtype, array.device(), array.axis_order(order));
-  assign(result, array);
-  return result;
+  return astype(array, dtype, array.axis_order(order));
+}
+
+Array astype(const Array& array, DType dtype, const Dims& axis_order) {
+  warn_of_complex_cast(array.dtype(), dtype);
+  Computation computation;
+  const Term term = computation.cast(computation.read(array), dtype);
+  return computation.defer(term, array.shape(), axis_order, array.device());
 }
 
 Array copy(const Array& array, Order order) { return astype(array, array.dtype(), order); }

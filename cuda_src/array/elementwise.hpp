@@ -20,6 +20,7 @@ void assign(const Array& destination, const Operand& source);
 
 // Always a new array.
 Array astype(const Array& array, DType dtype, Order order = Order::Keep);
+Array astype(const Array& array, DType dtype, const Dims& axis_order);
 Array copy(const Array& array, Order order = Order::Keep);
 
 // Fills a one-dimensional array with `first + i * step`, computed in the dtype of the two scalars.

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "array/broadcast.hpp"
-#include "array/stored_reduction.hpp"
+#include "array/reducer_pass.hpp"
 #include "array/transfer.hpp"
 #include "array/ufunc.hpp"
 #include "core/error.hpp"

@@ -91,9 +91,7 @@ Array flat_copy(const Array& array, Order order) {
   // where they are.
   ResultLayout layout;
   layout.include(array);
-  const Array dense = layout.allocate(array.dtype(), order);
-  assign(dense, array);
-  return flatten_dense(dense);
+  return flatten_dense(astype(array, array.dtype(), layout.axis_order(order)));
 }
 
 }  // namespace gpuarr

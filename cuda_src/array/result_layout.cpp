@@ -33,6 +33,10 @@ Array ResultLayout::allocate(DType dtype, Order order) const {
   return Array::empty(shape_, dtype, device(), axis_order(order));
 }
 
+Array ResultLayout::defer(Computation& computation, Term term, Order order) const {
+  return computation.defer(term, shape_, axis_order(order), device());
+}
+
 Dims ResultLayout::axis_order(Order order) const {
   const size_t ndim = shape_.size();
   if (order == Order::C || ndim < 2) return c_axis_order(ndim);

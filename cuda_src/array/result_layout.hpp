@@ -1,6 +1,6 @@
 #pragma once
 
-#include "array/elementwise.hpp"
+#include "array/computation.hpp"
 
 namespace gpuarr {
 
@@ -18,11 +18,12 @@ class ResultLayout {
   void check_output(const Array& output) const;
 
   Device device() const;
-  Array allocate(DType dtype, Order order) const;
-
- private:
   Dims axis_order(Order order) const;
 
+  Array allocate(DType dtype, Order order) const;
+  Array defer(Computation& computation, Term term, Order order) const;
+
+ private:
   SmallVector<const Array*, 6> arrays_;
   Dims shape_;
 };

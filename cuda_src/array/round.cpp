@@ -16,7 +16,7 @@ double power_of_ten(int64_t exponent) {
   return power;
 }
 
-void round_real(const Array& array, int decimals, const Array& result) {
+Array round_real(const Array& array, int decimals) {
   const DType dtype = is_inexact(array.dtype()) ? array.dtype() : DType::Float64;
   const Ufunc scale = decimals > 0 ? Ufunc::Multiply : Ufunc::Divide;
   const Ufunc unscale = decimals > 0 ? Ufunc::Divide : Ufunc::Multiply;
@@ -25,8 +25,17 @@ void round_real(const Array& array, int decimals, const Array& result) {
       computation.read(Scalar::strong(power_of_ten(std::abs(int64_t{decimals}))), dtype);
   const Term scaled = computation.apply(scale, dtype, {computation.read(array), factor});
   const Term rounded = computation.apply(Ufunc::Rint, dtype, {scaled});
-  computation.write(result, computation.apply(unscale, dtype, {rounded, factor}));
-  computation.run();
+  const Term result = computation.apply(unscale, dtype, {rounded, factor});
+  return computation.defer(computation.cast(result, array.dtype()), array.shape(),
+                           array.axis_order(Order::Keep), array.device());
+}
+
+Array round_complex(const Array& array, int decimals) {
+  Array result =
+      Array::empty(array.shape(), array.dtype(), array.device(), array.axis_order(Order::Keep));
+  assign(real_part(result), round_real(real_part(array), decimals));
+  assign(imaginary_part(result), round_real(imaginary_part(array), decimals));
+  return result;
 }
 
 }  // namespace
@@ -41,13 +50,7 @@ Array round(const Array& array, int decimals, const Array* out) {
   if (out != nullptr) check_output_cast("round", array.dtype(), out->dtype(), options.casting);
 
   Array result =
-      Array::empty(array.shape(), array.dtype(), array.device(), array.axis_order(Order::Keep));
-  if (is_complex(array.dtype())) {
-    round_real(real_part(array), decimals, real_part(result));
-    round_real(imaginary_part(array), decimals, imaginary_part(result));
-  } else {
-    round_real(array, decimals, result);
-  }
+      is_complex(array.dtype()) ? round_complex(array, decimals) : round_real(array, decimals);
   if (out != nullptr) return apply(Ufunc::Positive, {result}, options);
   if (result.ndim() == 0) result.mark_as_value();
   return result;

@@ -26,10 +26,7 @@ Array where(const Operand& condition, const Operand& if_true, const Operand& if_
       computation.apply(Ufunc::Where, dtype,
                         {computation.read(condition, DType::Bool), computation.read(if_true, dtype),
                          computation.read(if_false, dtype)});
-  Array result = layout.allocate(dtype, Order::Keep);
-  computation.write(result, chosen);
-  computation.run();
-  return result;
+  return layout.defer(computation, chosen, Order::Keep);
 }
 
 Array clip(const Operand& operand, const Operand* low, const Operand* high,

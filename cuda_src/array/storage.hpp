@@ -1,18 +1,23 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 
+#include "array/expression.hpp"
 #include "core/device.hpp"
-#include "memory/pool.hpp"
+#include "memory/accounts.hpp"
+#include "memory/block.hpp"
 
 namespace gpuarr {
 
-// The bytes that views share. Only Access and Export may reach them.
-// Destroying the last reference takes the pool's lock and may wait, so release the GIL first.
-class Storage {
+class Graph;
+
+// What views share: bytes, or a pending expression that stands for them. Only the doorway may reach
+// the bytes. Destroying the last reference takes locks and may wait, so release the GIL first.
+class Storage : public std::enable_shared_from_this<Storage> {
  public:
-  // Uninitialised memory from the device's pool.
-  Storage(Device device, size_t bytes);
+  // Has neither bytes nor an expression until its graph gives it one.
+  Storage(Graph& graph, size_t bytes) : graph_(graph), bytes_(bytes) {}
 
   // Another library's memory, which never pauses. `owner` keeps it alive, and is dropped with no
   // lock held, once the work queued on the memory has finished.
@@ -22,21 +27,40 @@ class Storage {
   Storage& operator=(const Storage&) = delete;
   ~Storage();
 
-  Device device() const { return device_; }
-  size_t bytes() const { return block_.bytes; }
+  Graph& graph() const { return graph_; }
+  size_t bytes() const { return bytes_; }
+  // Once false, it stays so.
+  bool is_pending() const { return is_pending_; }
+  // Whether another library can see the bytes, and so change them unseen.
+  bool is_shared() const { return block_.imported || block_.exports > 0; }
+  // Not for a pending storage.
   uint64_t address() const { return reinterpret_cast<uint64_t>(block_.address); }
 
-  PauseReport pause(PauseTarget target) { return pool_.pause(block_, target); }
-  void resume() { pool_.resume(block_); }
+  PauseReport pause(PauseTarget target);
+  void resume();
   Residency residency() const { return block_.residency; }
+
+  // The rest needs the graph's lock.
+
+  // Null unless pending.
+  Expression* expression() const { return expression_.get(); }
+  // Whether anything but expressions refers to it. Once false, it stays so.
+  bool is_live() const {
+    return static_cast<size_t>(weak_from_this().use_count()) > readers.size();
+  }
+
+  SmallVector<Expression::Input*, 2> readers;
 
  private:
   friend class Access;
   friend class Export;
+  friend class Graph;
 
-  Device device_;
-  Pool& pool_;
-  Block block_;
+  Graph& graph_;
+  size_t bytes_;
+  Block block_;  // while pending, only its residency means anything
+  std::unique_ptr<Expression> expression_;
+  std::atomic<bool> is_pending_ = false;
   std::shared_ptr<void> owner_;
 };
 

@@ -4,6 +4,8 @@
 
 #include "array/access.hpp"
 #include "array/elementwise.hpp"
+#include "array/storage.hpp"
+#include "core/counters.hpp"
 
 namespace gpuarr {
 namespace {
@@ -17,16 +19,19 @@ Array dense_like(const Array& array, Device device, const Dims& axis_order) {
 }
 
 Array densified(const Array& array, const Dims& axis_order) {
-  if (is_stored_in(array, axis_order)) return array;
-  Array dense = dense_like(array, array.device(), axis_order);
-  assign(dense, array);
-  return dense;
+  // Reading a part of a pending array need not compute the rest.
+  const Storage& storage = *array.storage();
+  const bool is_part =
+      storage.is_pending() && static_cast<size_t>(array.nbytes()) <= storage.bytes() / 2;
+  if (is_stored_in(array, axis_order) && !is_part) return array;
+  return astype(array, array.dtype(), axis_order);
 }
 
 // The back end only reads the source's side of the range.
 void copy_range(Backend& backend, Direction direction, const void* device, const void* host,
                 int64_t bytes) {
   if (bytes == 0) return;
+  increment(direction == Direction::ToDevice ? Counter::Uploads : Counter::Downloads);
   const auto as_bytes = [](const void* data) {
     return static_cast<std::byte*>(const_cast<void*>(data));
   };

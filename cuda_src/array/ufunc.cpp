@@ -187,15 +187,19 @@ UfuncResults call_ufunc(Ufunc ufunc, Operands inputs, const UfuncOptions& option
   if (ufunc == Ufunc::Power && element_count(layout.shape()) != 0) {
     refuse_negative_exponents(inputs[1], loop.dtype, mask, layout.device());
   }
-  const Term mask_term = mask == nullptr ? Term{} : computation.read(*mask, DType::Bool);
 
   UfuncResults results;
-  for (size_t i = 0; i < terms.size(); ++i) {
-    const Array* out = options.out[i];
-    results[i] = out == nullptr ? layout.allocate(terms[i].dtype, options.order) : *out;
-    computation.write(results[i], terms[i], mask == nullptr ? nullptr : &mask_term);
+  if (terms.size() == 1 && mask == nullptr && options.out[0] == nullptr) {
+    results[0] = layout.defer(computation, terms[0], options.order);
+  } else {
+    const Term mask_term = mask == nullptr ? Term{} : computation.read(*mask, DType::Bool);
+    for (size_t i = 0; i < terms.size(); ++i) {
+      const Array* out = options.out[i];
+      results[i] = out == nullptr ? layout.allocate(terms[i].dtype, options.order) : *out;
+      computation.write(results[i], terms[i], mask == nullptr ? nullptr : &mask_term);
+    }
+    computation.run();
   }
-  computation.run();
 
   for (size_t i = 0; i < terms.size(); ++i) {
     if (options.values && options.out[i] == nullptr && layout.shape().empty()) {

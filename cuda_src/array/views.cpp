@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "array/computation.hpp"
+#include "array/storage.hpp"
 #include "core/error.hpp"
 
 namespace gpuarr {
@@ -140,7 +140,9 @@ Array reinterpret(const Array& array, DType dtype) {
   if (row_bytes % size != 0) refuse("the last axis has ", row_bytes, " bytes");
   shape.back() = row_bytes / size;
   strides.back() = size;
-  if (!is_aligned(array.address(), shape, strides, size)) {
+  // Our own storages are aligned for every dtype, and may have no address yet.
+  const uint64_t start = array.storage()->is_shared() ? array.address() : array.offset();
+  if (!is_aligned(start, shape, strides, size)) {
     refuse("the elements would not be aligned to ", size, " bytes; view a copy instead");
   }
   return array.view(dtype, std::move(shape), std::move(strides));
@@ -165,7 +167,12 @@ Array edges(const Array& array, int64_t count) {
 }
 
 bool may_share_memory(const Array& a, const Array& b) {
-  return a.device() == b.device() && may_overlap(footprint_of(a), footprint_of(b));
+  const Storage& first = *a.storage();
+  const Storage& second = *b.storage();
+  if (&first == &second) return may_overlap(a.footprint(), b.footprint());
+  // Only memory that has been through another library can be behind two storages.
+  return a.device() == b.device() && first.is_shared() && second.is_shared() &&
+         may_overlap(a.footprint(first.address()), b.footprint(second.address()));
 }
 
 }  // namespace gpuarr

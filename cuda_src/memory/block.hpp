@@ -25,7 +25,7 @@ struct Block {
   Segment* segment = nullptr;  // null for empty and imported blocks
   size_t slot = 0;             // where the pool lists this block
   HostBuffer backup;
-  int exports = 0;
+  std::atomic<int> exports = 0;
   bool imported = false;
   bool was_shared = false;  // another library may have work queued on it, on any stream
 };

@@ -4,27 +4,12 @@
 #include <bit>
 
 #include "core/dtype.hpp"
-#include "core/error.hpp"
 
 namespace gpuarr {
 namespace {
 
-void check_limit(size_t count, size_t limit, const char* what) {
-  if (count > limit) fail(ErrorKind::Runtime, "a program has at most ", limit, ' ', what);
-}
-
 std::span<uint8_t> used_sources(Instruction& instruction) {
-  switch (instruction.opcode) {
-    case Opcode::Apply:
-      return {instruction.sources, static_cast<size_t>(info_of(instruction.ufunc).input_count)};
-    case Opcode::StoreWhere:
-      return {instruction.sources, 2};
-    case Opcode::Cast:
-    case Opcode::Store:
-      return {instruction.sources, 1};
-    default:
-      return {};
-  }
+  return {instruction.sources, std::min<size_t>(source_count(instruction), kMaxSources)};
 }
 
 // Gives each result the lowest free register, and frees it after its last use.
@@ -52,12 +37,45 @@ void assign_registers(Program& program) {
 
 }  // namespace
 
+size_t source_count(const Instruction& instruction) {
+  switch (instruction.opcode) {
+    case Opcode::Apply:
+      return info_of(instruction.ufunc).input_count;
+    case Opcode::StoreWhere:
+      return 2;
+    case Opcode::Cast:
+    case Opcode::Store:
+      return 1;
+    default:
+      return 0;
+  }
+}
+
+int cost_of(const Instruction& instruction) {
+  if (instruction.opcode != Opcode::Apply) return instruction.opcode == Opcode::Cast ? 1 : 0;
+  switch (instruction.ufunc) {
+    case Ufunc::Divide:
+    case Ufunc::Reciprocal:
+    case Ufunc::Sqrt:
+      return 8;
+    case Ufunc::Absolute:
+    case Ufunc::Sign:
+      return is_complex(instruction.dtype) ? 16 : 1;
+    default:
+      // The table's rows for division, and those from the exponentials to hypot.
+      const auto is_among = [&](Ufunc first, Ufunc last) {
+        return first <= instruction.ufunc && instruction.ufunc <= last;
+      };
+      return is_among(Ufunc::FloorDivide, Ufunc::Lcm) || is_among(Ufunc::Power, Ufunc::Hypot) ? 16
+                                                                                              : 1;
+  }
+}
+
 Term ProgramBuilder::load(DType dtype) {
   return append({Opcode::Load, dtype, {}, add_operand(dtype), 0, {}}, dtype);
 }
 
 Term ProgramBuilder::argument(DType dtype) {
-  check_limit(argument_count_ + 1, kMaxArguments, "scalar arguments");
   return append({Opcode::Argument, dtype, {}, argument_count_++, 0, {}}, dtype);
 }
 
@@ -90,25 +108,34 @@ void ProgramBuilder::store(DType dtype, Term term, const Term* mask) {
   stores_.push_back(instruction);
 }
 
-Program ProgramBuilder::finish() {
+Term ProgramBuilder::repeat(const ProgramBuilder& other, size_t step, std::span<const Term> terms) {
+  Instruction instruction = other.steps()[step];
+  for (uint8_t& source : used_sources(instruction)) source = terms[source].instruction;
+  return append(instruction, other.results_[step]);
+}
+
+std::optional<Program> ProgramBuilder::finish() {
+  if (steps().size() + stores_.size() > kMaxInstructions || operand_count() > kMaxOperands ||
+      argument_count_ > kMaxArguments) {
+    return std::nullopt;
+  }
   for (const Instruction& store : stores_) append(store, store.dtype);
   program_.store_count = static_cast<int>(stores_.size());
   assign_registers(program_);
-  check_limit(program_.register_count, kMaxRegisters, "live values");
+  if (program_.register_count > kMaxRegisters) return std::nullopt;
   return std::move(program_);
 }
 
 Term ProgramBuilder::append(const Instruction& instruction, DType result) {
   const size_t index = program_.instructions.size();
-  check_limit(index + 1, kMaxInstructions, "instructions");
   program_.instructions.push_back(instruction);
+  results_.push_back(result);
   program_.widest_itemsize = std::max(program_.widest_itemsize, itemsize(result));
   return {static_cast<uint8_t>(index), result};
 }
 
 uint8_t ProgramBuilder::add_operand(DType dtype) {
   const size_t index = program_.operand_dtypes.size();
-  check_limit(index + 1, kMaxOperands, "operands");
   program_.operand_dtypes.push_back(dtype);
   return static_cast<uint8_t>(index);
 }

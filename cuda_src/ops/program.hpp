@@ -10,6 +10,7 @@
 // The interpreters run each instruction over a tile of elements before they go to the next, which
 // spreads the cost of decoding it. Stores come last, so an output may coincide with an input.
 
+#include <optional>
 #include <span>
 
 #include "core/small_vector.hpp"
@@ -26,6 +27,12 @@ struct Program {
   int64_t widest_itemsize = 1;  // of any register
 };
 
+// How many of its sources the instruction uses.
+size_t source_count(const Instruction& instruction);
+
+// Roughly how many additions the instruction takes as long as.
+int cost_of(const Instruction& instruction);
+
 // Something that a program under construction has computed.
 struct Term {
   uint8_t instruction;
@@ -33,7 +40,7 @@ struct Term {
 };
 
 // Operands are numbered in the order of the calls to `load` and `store`, and arguments in the
-// order of the calls to `argument`. Going beyond a limit in ops/instruction.hpp is an error.
+// order of the calls to `argument`.
 class ProgramBuilder {
  public:
   Term load(DType dtype);
@@ -45,15 +52,23 @@ class ProgramBuilder {
   // Casts `term` to `dtype`. `mask`, unless null, is boolean.
   void store(DType dtype, Term term, const Term* mask);
 
-  // The last call: puts the stores at the end and assigns registers.
-  Program finish();
+  // Repeats another builder's Cast or Apply. `terms` are what that builder's steps have become.
+  Term repeat(const ProgramBuilder& other, size_t step, std::span<const Term> terms);
+
+  // The instructions so far, stores apart. Their sources name the steps that make them.
+  std::span<const Instruction> steps() const { return program_.instructions; }
+  size_t operand_count() const { return program_.operand_dtypes.size(); }
+
+  // The last call: puts the stores at the end and assigns registers. Gives nothing if the program
+  // is beyond a limit of ops/instruction.hpp.
+  std::optional<Program> finish();
 
  private:
   Term append(const Instruction& instruction, DType result);
   uint8_t add_operand(DType dtype);
 
-  // Until `finish`, sources name the instructions that make them.
   Program program_;
+  SmallVector<DType, 16> results_;  // of each step
   SmallVector<Instruction, kMaxUfuncOutputs> stores_;
   uint8_t argument_count_ = 0;
 };

@@ -84,7 +84,7 @@ def choose_default_device(device):
 
 
 def synchronize():
-    """Wait until all queued work has finished, on every device that has been used."""
+    """Compute every pending array, and wait until all work on all devices has finished."""
     with nogil:
         cpp_devices.synchronize_all()
 

@@ -1,6 +1,7 @@
 # The array type. Its methods delegate to the files of their topics.
 
 cimport cython
+from libc.stdint cimport uint64_t
 from libcpp.utility cimport move
 
 from gpuarr._cpp cimport views as cpp_views
@@ -82,7 +83,10 @@ cdef class ndarray(ArrayOperators):
     @property
     def data_ptr(self):
         """The address of the first element, to look at. Share memory through DLPack instead."""
-        return self.array.address()
+        cdef uint64_t address
+        with nogil:
+            address = self.array.address()
+        return address
 
     # Views
 

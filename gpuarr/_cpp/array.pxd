@@ -29,7 +29,7 @@ cdef extern from "array/array.hpp" namespace "gpuarr" nogil:
         int64_t size() const
         int64_t itemsize() const
         int64_t nbytes() const
-        uint64_t address() const
+        uint64_t address() except +raise_error
         bint is_c_contiguous() const
         bint is_f_contiguous() const
         Dims axis_order(Order) const

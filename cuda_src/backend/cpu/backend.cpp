@@ -5,6 +5,7 @@
 #include "backend/cpu/reduce.hpp"
 #include "backend/host_pages.hpp"
 #include "backend/parallel_copy.hpp"
+#include "core/counters.hpp"
 
 namespace gpuarr {
 namespace {
@@ -14,8 +15,16 @@ class CpuBackend final : public Backend {
  public:
   Pages& pages() override { return pages_; }
 
-  void run(const ElementwiseTask& task, Scratch& /*scratch*/) override { cpu::interpret(task); }
-  void reduce(const ReductionTask& task, Scratch& /*scratch*/) override { cpu::reduce(task); }
+  void run(const ElementwiseTask& task, Scratch& /*scratch*/) override {
+    increment(Counter::Launches);
+    cpu::interpret(task);
+  }
+
+  void reduce(const ReductionTask& task, Scratch& /*scratch*/) override {
+    increment(Counter::Launches);
+    cpu::reduce(task);
+  }
+
   void zero(std::byte* address, size_t bytes) override { std::memset(address, 0, bytes); }
 
   void copy(Direction direction, std::span<const CopyRange> ranges,

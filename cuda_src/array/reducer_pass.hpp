@@ -1,6 +1,7 @@
 #pragma once
 
-// One pass of a reducer over an array: the step of which NumPy's reductions are made.
+// One pass of a reducer over an array, stored or pending: the step of which NumPy's reductions are
+// made.
 
 #include "array/array.hpp"
 #include "core/reduction_plan.hpp"

@@ -1,0 +1,89 @@
+#include "array/expression.hpp"
+
+#include "array/storage.hpp"
+
+namespace gpuarr {
+namespace {
+
+void link(Expression::Input& input) {
+  auto& readers = input.array.storage()->readers;
+  input.slot = readers.size();
+  readers.push_back(&input);
+}
+
+void unlink(const Expression::Input& input) {
+  auto& readers = input.array.storage()->readers;
+  readers[input.slot] = readers.back();
+  readers[input.slot]->slot = input.slot;
+  readers.pop_back();
+}
+
+}  // namespace
+
+Expression::~Expression() {
+  for (const Input& input : inputs) {
+    if (input.reader != nullptr) unlink(input);
+  }
+}
+
+Term Expression::read(const Array& array) {
+  inputs.reserve(2);
+  inputs.push_back({array});
+  return steps.load(array.dtype());
+}
+
+Term Expression::read(const Scalar& scalar) {
+  arguments.push_back(scalar);
+  return steps.argument(scalar.dtype());
+}
+
+void Expression::attach() {
+  for (Input& input : inputs) {
+    if (input.reader != nullptr) continue;
+    link(input);
+    input.reader = this;
+  }
+}
+
+void Expression::redirect(Input& input, Array array) {
+  auto& readers = array.storage()->readers;
+  readers.push_back(&input);  // first, since it alone can fail
+  unlink(input);
+  input.slot = readers.size() - 1;
+  input.array = std::move(array);
+}
+
+bool Expression::reads_shared_memory() const {
+  return std::ranges::any_of(inputs,
+                             [](const Input& input) { return input.array.storage()->is_shared(); });
+}
+
+bool Expression::counts_positions() const {
+  return std::ranges::any_of(
+      steps.steps(), [](const Instruction& step) { return step.opcode == Opcode::Position; });
+}
+
+Weight Expression::weigh() const {
+  Weight total{steps.steps().size(), inputs.size(), arguments.size()};
+  for (const Input& input : inputs) {
+    const Expression* beneath = input.array.storage()->expression();
+    if (beneath == nullptr) continue;
+    // It takes the place of a load.
+    total.steps += beneath->weight.steps - 1;
+    total.loads += beneath->weight.loads - 1;
+    total.arguments += beneath->weight.arguments;
+  }
+  return total;
+}
+
+Storage* Expression::heaviest_input(std::span<Storage* const> ignored) const {
+  const Expression* heaviest = nullptr;
+  for (const Input& input : inputs) {
+    const Expression* beneath = input.array.storage()->expression();
+    if (beneath == nullptr || std::ranges::count(ignored, beneath->result) > 0) continue;
+    if (heaviest == nullptr || beneath->weight.steps > heaviest->weight.steps) heaviest = beneath;
+  }
+  return heaviest == nullptr ? nullptr : heaviest->result;
+}
+
+}  // namespace gpuarr

@@ -1,0 +1,195 @@
+#include "array/fusion.hpp"
+
+#include "array/storage.hpp"
+#include "core/broadcast.hpp"
+#include "core/overlap.hpp"
+
+namespace gpuarr {
+namespace {
+
+// Whether the view goes along the expression's own axes, from its first element.
+bool follows_axes(const FusedView& view, const Dims& shape, const Expression& expression) {
+  if (view.offset != 0) return false;
+  for (size_t back = 1; back <= shape.size(); ++back) {
+    const size_t axis = shape.size() - back;
+    if (shape[axis] == 1) continue;
+    const bool has_axis = back <= expression.shape.size();
+    const int64_t length = has_axis ? expression.shape[expression.shape.size() - back] : 1;
+    const int64_t stride = length == 1 ? 0 : expression.strides[expression.shape.size() - back];
+    if (view.strides[axis] != stride || (stride != 0 && shape[axis] > length)) return false;
+  }
+  return true;
+}
+
+// Turns a view of a dense result into the same view of each input. That takes every axis of the
+// view to run along one of the result's, without passing its end.
+std::optional<std::vector<FusedView>> project(const FusedView& view, const Dims& shape,
+                                              const Expression& expression) {
+  StrideTable table(expression.shape.size());
+  table.add(expression.shape, expression.strides);
+  std::vector<FusedView> inputs;
+  for (const Expression::Input& input : expression.inputs) {
+    const Array& array = input.array;
+    table.add(array.shape(), array.strides());
+    inputs.push_back({array.storage().get(), array.dtype(), array.offset(), Dims(shape.size())});
+  }
+  // Merged axes let more reshapes through. The result is operand 0.
+  const IterationPlan plan = plan_iteration(expression.shape, table, 0);
+
+  Dims lowest(plan.shape.size());
+  int64_t rest = view.offset;
+  for (size_t own = 0; own < lowest.size(); ++own) {
+    lowest[own] = rest / plan.strides.at(0, own);
+    rest %= plan.strides.at(0, own);
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      inputs[i].offset += lowest[own] * plan.strides.at(i + 1, own);
+    }
+  }
+  Dims highest = lowest;
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    size_t own = 0;
+    while (view.strides[axis] % plan.strides.at(0, own) != 0) ++own;
+    const int64_t step = view.strides[axis] / plan.strides.at(0, own);
+    (step < 0 ? lowest : highest)[own] += step * (shape[axis] - 1);
+    if (lowest[own] < 0 || highest[own] >= plan.shape[own]) return std::nullopt;
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      inputs[i].strides[axis] = step * plan.strides.at(i + 1, own);
+    }
+  }
+  return inputs;
+}
+
+bool is_overwritten_early(const FusedView& view, const Dims& shape, const Array& output) {
+  const Storage& written = *output.storage();
+  const bool is_same = view.storage == &written;
+  if (!is_same && !(view.storage->is_shared() && written.is_shared())) return false;
+  const Footprint read{view.storage->address() + view.offset, itemsize(view.dtype), shape,
+                       view.strides};
+  const Footprint write = output.footprint(written.address());
+  return may_overlap(read, write) && !coincides(read, write);
+}
+
+const Fusion::Source* find(std::span<const Fusion::Source> sources, const FusedView& view) {
+  const auto found = std::ranges::find(sources, view, &Fusion::Source::view);
+  return found == sources.end() ? nullptr : &*found;
+}
+
+}  // namespace
+
+Fusion::Fusion(const Expression& expression, std::span<Storage* const> opaque)
+    : shape_(expression.shape), opaque_(opaque), root_(&expression) {
+  std::vector<FusedView> inputs;
+  inputs.reserve(expression.inputs.size());
+  for (const Expression::Input& input : expression.inputs) inputs.push_back(view_of(input.array));
+  const Terms terms = expand(expression, inputs);
+  for (const Expression::Output& output : expression.outputs) {
+    builder_.store(output.array.dtype(), terms[output.term.instruction],
+                   output.mask ? &terms[output.mask->instruction] : nullptr);
+  }
+  if (expression.outputs.empty()) {
+    builder_.store(expression.value.dtype, terms[expression.value.instruction], nullptr);
+  }
+  finish(expression.heaviest_input(opaque));
+}
+
+Fusion::Fusion(const Array& array, std::span<Storage* const> opaque)
+    : shape_(array.shape()), opaque_(opaque) {
+  builder_.store(array.dtype(), read(view_of(array)), nullptr);
+  finish(array.storage().get());
+}
+
+void Fusion::finish(Storage* heaviest) {
+  steps_ = {builder_.steps().begin(), builder_.steps().end()};
+  program_ = builder_.finish();
+  if (!program_) obstacle_ = heaviest;
+}
+
+FusedView Fusion::view_of(const Array& array) const {
+  FusedView view{array.storage().get(), array.dtype(), array.offset(),
+                 broadcast_strides(array.shape(), array.strides(), shape_.size())};
+  for (size_t axis = 0; axis < shape_.size(); ++axis) {
+    if (shape_[axis] == 1) view.strides[axis] = 0;
+  }
+  return view;
+}
+
+std::optional<std::vector<FusedView>> Fusion::inputs_through(const FusedView& view) const {
+  const Expression& expression = *view.storage->expression();
+  if (view.dtype != expression.value.dtype) return std::nullopt;
+  if (!follows_axes(view, shape_, expression)) return project(view, shape_, expression);
+  std::vector<FusedView> inputs;
+  inputs.reserve(expression.inputs.size());
+  for (const Expression::Input& input : expression.inputs) inputs.push_back(view_of(input.array));
+  return inputs;
+}
+
+bool Fusion::may_compute(const FusedView& view) const {
+  return view.storage->expression() != nullptr && std::ranges::count(opaque_, view.storage) == 0;
+}
+
+Term Fusion::read(const FusedView& view) {
+  if (!may_compute(view)) return load(view);
+  if (const Source* known = find(computed_, view)) return known->term;
+  // Past the limit the program is of no use, and terms could not number its steps.
+  const bool has_room = builder_.steps().size() <= kMaxInstructions;
+  const auto inputs = has_room ? inputs_through(view) : std::nullopt;
+  if (!inputs) {
+    obstacle_ = view.storage;
+    return load(view);
+  }
+  const Expression& expression = *view.storage->expression();
+  const Term term = expand(expression, *inputs)[expression.value.instruction];
+  computed_.reserve(8);
+  computed_.push_back({view, term});
+  return term;
+}
+
+Term Fusion::load(const FusedView& view) {
+  if (const Source* known = find(loaded_, view)) return known->term;
+  if (root_ != nullptr && !view.storage->is_pending()) {
+    for (const Expression::Output& output : root_->outputs) {
+      if (is_overwritten_early(view, shape_, output.array)) conflict_ = root_input_;
+    }
+  }
+  loaded_.reserve(4);
+  return loaded_.emplace_back(view, builder_.load(view.dtype)).term;
+}
+
+Fusion::Terms Fusion::expand(const Expression& expression, InputViews inputs) {
+  const std::span<const Instruction> steps = expression.steps.steps();
+  Terms terms(steps.size());
+  // Pending inputs come first, so that no register waits while they are computed.
+  for (const bool pending_only : {true, false}) {
+    for (size_t i = 0; i < steps.size(); ++i) {
+      const Instruction& step = steps[i];
+      const bool is_pending = step.opcode == Opcode::Load && may_compute(inputs[step.detail]);
+      if (is_pending != pending_only) continue;
+      if (step.opcode == Opcode::Load) {
+        if (&expression == root_) root_input_ = step.detail;
+        terms[i] = read(inputs[step.detail]);
+      } else if (step.opcode == Opcode::Argument) {
+        arguments_.push_back(expression.arguments[step.detail]);
+        terms[i] = builder_.argument(step.dtype);
+      } else {
+        terms[i] = builder_.repeat(expression.steps, i, terms);
+      }
+    }
+  }
+  return terms;
+}
+
+StrideTable Fusion::strides() const {
+  StrideTable table(shape_.size());
+  for (const Source& source : loaded_) table.add(shape_, source.view.strides);
+  return table;
+}
+
+int64_t Fusion::distinct_elements(const FusedView& view) const {
+  int64_t count = 1;
+  for (size_t axis = 0; axis < shape_.size(); ++axis) {
+    if (view.strides[axis] != 0) count *= shape_[axis];
+  }
+  return count;
+}
+
+}  // namespace gpuarr

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "array/expression.hpp"
+#include "core/iteration_plan.hpp"
+
+namespace gpuarr {
+
+// Elements of a storage as a fusion reaches them: with a stride along each axis of its shape.
+struct FusedView {
+  Storage* storage;
+  DType dtype;
+  int64_t offset;
+  Dims strides;  // zero along axes of length one
+
+  bool operator==(const FusedView&) const = default;
+};
+
+// Flattens an expression, and all that is pending beneath it, into one program over stored arrays.
+// It changes nothing. It lives under the graph's lock, and only until something is evaluated.
+class Fusion {
+ public:
+  // A view that the program loads, or computes because it is pending.
+  struct Source {
+    FusedView view;
+    Term term;
+  };
+
+  // Computes a pending storage's bytes, or writes to the expression's outputs. Storages that are
+  // `opaque` are loaded even if they are pending.
+  explicit Fusion(const Expression& expression, std::span<Storage* const> opaque = {});
+  // Computes the elements of `array`, for a store that has no operand.
+  explicit Fusion(const Array& array, std::span<Storage* const> opaque = {});
+
+  // A pending storage that must be evaluated first, since the program would be too large or cannot
+  // follow a view of it. Unless this is null, there may be no program.
+  Storage* obstacle() const { return obstacle_; }
+  // An input through which the program would read what it has already overwritten.
+  std::optional<size_t> conflict() const { return conflict_; }
+
+  const Dims& shape() const { return shape_; }
+  const Program& program() const { return *program_; }
+  std::span<const Scalar> arguments() const { return arguments_; }
+  // In the order of the program's operands, which the outputs follow.
+  std::span<const Source> loaded() const { return loaded_; }
+  // Each comes after those that it is computed from.
+  std::span<const Source> computed() const { return computed_; }
+  // The program without its stores and before registers are assigned.
+  std::span<const Instruction> steps() const { return steps_; }
+  Weight weight() const { return {steps_.size(), loaded_.size(), arguments_.size()}; }
+
+  // Of the loaded views.
+  StrideTable strides() const;
+  // How many different elements the view has.
+  int64_t distinct_elements(const FusedView& view) const;
+
+ private:
+  using Terms = SmallVector<Term, 16>;
+  using InputViews = std::span<const FusedView>;
+
+  FusedView view_of(const Array& array) const;
+  std::optional<std::vector<FusedView>> inputs_through(const FusedView& view) const;
+  bool may_compute(const FusedView& view) const;
+  Term read(const FusedView& view);
+  Term load(const FusedView& view);
+  Terms expand(const Expression& expression, InputViews inputs);
+  void finish(Storage* heaviest);
+
+  Dims shape_;
+  std::span<Storage* const> opaque_;
+  const Expression* root_ = nullptr;
+  size_t root_input_ = 0;  // the one being expanded
+  ProgramBuilder builder_;
+  SmallVector<Instruction, 12> steps_;
+  std::optional<Program> program_;
+  SmallVector<Scalar, 4> arguments_;
+  std::vector<Source> loaded_;
+  std::vector<Source> computed_;
+  Storage* obstacle_ = nullptr;
+  std::optional<size_t> conflict_;
+};
+
+}  // namespace gpuarr

@@ -1,0 +1,255 @@
+// Deferring and evaluating; see Note [Deferral].
+
+#include "array/graph.hpp"
+
+#include <array>
+
+#include "array/access.hpp"
+#include "array/reuse.hpp"
+#include "backend/elementwise_task.hpp"
+
+namespace gpuarr {
+namespace {
+
+// A pending expression leaves room in the program for the call that absorbs it.
+bool is_light(const Weight& weight) {
+  return weight.steps <= kMaxInstructions - 8 && weight.loads < kMaxOperands &&
+         weight.arguments <= kMaxArguments;
+}
+
+SmallVector<Storage*, kMaxOperands> loaded_storages(const Fusion& fusion) {
+  SmallVector<Storage*, kMaxOperands> storages;
+  for (const Fusion::Source& source : fusion.loaded()) storages.push_back(source.view.storage);
+  return storages;
+}
+
+}  // namespace
+
+std::shared_ptr<Storage> Graph::allocate(size_t bytes, const Storage* spared) {
+  auto storage = std::make_shared<Storage>(*this, bytes);
+  const Lock lock(mutex_);
+  make_room(bytes, spared);
+  with_room([&] { pool_.allocate(storage->block_, bytes); });
+  return storage;
+}
+
+bool Graph::defers() const { return is_usable_ && is_fusion_enabled(device_.type); }
+
+Array Graph::defer(std::unique_ptr<Expression> given) {
+  const Lock lock(mutex_);
+  // A parameter would outlive the lock.
+  std::unique_ptr<Expression> expression = std::move(given);
+  const bool may_wait = defers() && !expression->reads_shared_memory();
+  with_room([&] {
+    finish_postponed_write();
+    wake(*expression);
+  });
+  if (element_count(expression->shape) == 0) {
+    return {allocate(0), expression->value.dtype, expression->shape, expression->strides, 0};
+  }
+  thin_out();
+  Array result = with_room([&] { return make_pending(expression); });
+  if (!may_wait) {
+    make_room(result.storage()->bytes(), result.storage().get());
+    with_room([&] { evaluate(*result.storage()); });
+  }
+  return result;
+}
+
+// Takes the expression only if it succeeds.
+Array Graph::make_pending(std::unique_ptr<Expression>& expression) {
+  const DType dtype = expression->value.dtype;
+  const size_t bytes = element_count(expression->shape) * itemsize(dtype);
+  bound(*expression);
+  expression->attach();
+  Array result(std::make_shared<Storage>(*this, bytes), dtype, expression->shape,
+               expression->strides, 0);
+  adopt(*result.storage(), std::move(expression));
+  return result;
+}
+
+// In place of the one that the storage has, if any.
+void Graph::adopt(Storage& storage, std::unique_ptr<Expression> expression) {
+  expression->result = &storage;
+  expression->serial = ++serial_;
+  if (const Expression* replaced = storage.expression()) {
+    expression->slot = replaced->slot;
+    pending_[replaced->slot] = expression.get();
+  } else {
+    expression->slot = pending_.size();
+    pending_.push_back(expression.get());
+  }
+  storage.expression_ = std::move(expression);
+  storage.is_pending_ = true;
+}
+
+void Graph::forget(Storage& storage) noexcept {
+  const Lock lock(mutex_);
+  const std::unique_ptr<Expression> expression = std::move(storage.expression_);
+  pending_[expression->slot] = pending_.back();
+  pending_[expression->slot]->slot = expression->slot;
+  pending_.pop_back();
+  storage.is_pending_ = false;
+}
+
+void Graph::wake(const Expression& expression) {
+  SmallVector<Storage*, 6> storages;
+  for (const auto& input : expression.inputs) storages.push_back(input.array.storage().get());
+  for (const auto& output : expression.outputs) storages.push_back(output.array.storage().get());
+  wake(storages);
+}
+
+// Using a paused array resumes it, and using a discarded one is an error, pending or not.
+void Graph::wake(std::span<Storage* const> storages) {
+  SmallVector<Storage*, 6> absent;
+  for (Storage* storage : storages) {
+    if (storage->is_pending() && storage->residency() == Residency::Paused) {
+      storage->block_.residency = Residency::Resident;
+    }
+    if (storage->residency() != Residency::Resident) absent.push_back(storage);
+  }
+  if (!absent.empty()) const Access resumes(pool_, absent);
+}
+
+// Evaluates inputs until the expression, with all that is pending beneath it, fits one program.
+void Graph::bound(Expression& expression) {
+  while (!is_light(expression.weight = expression.weigh())) {
+    const Fusion exact(expression);
+    if (exact.obstacle() == nullptr && is_light(exact.weight())) {
+      expression.weight = exact.weight();
+      return;
+    }
+    evaluate(*expression.heaviest_input());
+  }
+}
+
+void Graph::evaluate(Storage& storage) {
+  if (!storage.is_pending()) return;
+  wake(std::array{&storage});
+  const Expression& expression = *storage.expression();
+  while (true) {
+    const Fusion fusion(expression);
+    if (store_before(fusion)) continue;
+    Block& block = storage.block_;
+    pool_.allocate(block, storage.bytes());
+    try {
+      launch(fusion,
+             std::array{FusedView{&storage, expression.value.dtype, 0, expression.strides}});
+    } catch (...) {
+      pool_.free(block);
+      block.bytes = 0;
+      throw;
+    }
+    return forget(storage);
+  }
+}
+
+bool Graph::try_to_evaluate(Storage& storage) {
+  if (storage.residency() == Residency::Discarded) return false;
+  try {
+    evaluate(storage);
+    return true;
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::OutOfMemory) throw;
+    return false;
+  }
+}
+
+// Evaluates something that the fusion cannot or should not compute. True if it must be made anew.
+bool Graph::store_before(const Fusion& fusion) {
+  if (Storage* obstacle = fusion.obstacle()) {
+    evaluate(*obstacle);
+    return true;
+  }
+  Storage* reused = better_stored(fusion);
+  if (reused == nullptr) return false;
+  if (!try_to_evaluate(*reused)) reused->expression()->may_be_stored_early = false;
+  return true;
+}
+
+void Graph::launch(const Fusion& fusion, std::span<const FusedView> outputs) {
+  auto storages = loaded_storages(fusion);
+  StrideTable strides = fusion.strides();
+  for (const FusedView& output : outputs) {
+    storages.push_back(output.storage);
+    strides.add(fusion.shape(), output.strides);
+  }
+  const IterationPlan plan = plan_iteration(fusion.shape(), strides, fusion.loaded().size());
+
+  Access access(pool_, storages);
+  auto operands = access.operands_of(fusion);
+  for (const FusedView& output : outputs) operands.push_back(access.address_of(output));
+  access.backend().run({fusion.program(), plan, operands, fusion.arguments()}, access);
+  charge_for_recomputing(fusion);
+}
+
+bool Graph::absorb(const Array& array, const Array& result,
+                   const std::function<void(const Fusion&, Access&)>& consume) {
+  const Lock lock(mutex_);
+  finish_postponed_write();
+  wake(std::array{array.storage().get()});
+  while (array.storage()->is_pending()) {
+    const Fusion fusion(array);
+    if (store_before(fusion)) continue;
+    auto storages = loaded_storages(fusion);
+    storages.push_back(result.storage().get());
+    Access access(pool_, storages);
+    consume(fusion, access);
+    charge_for_recomputing(fusion);
+    return true;
+  }
+  return false;
+}
+
+Graph::Lock Graph::settle(Arrays reads, Arrays writes) {
+  Lock lock(mutex_);
+  finish_postponed_write();
+  for (const Arrays arrays : {reads, writes}) {
+    for (const Array* array : arrays) {
+      Storage& storage = *array->storage();
+      if (storage.is_pending()) make_room(storage.bytes(), &storage);
+      evaluate(storage);
+    }
+  }
+  for (const Array* array : writes) {
+    detach_readers(*array->storage(), live_readers(*array->storage()));
+  }
+  return lock;
+}
+
+void Graph::evaluate_all() {
+  const Lock lock(mutex_);
+  with_room([&] {
+    finish_postponed_write();
+    for (const auto& storage : live_pending()) {
+      if (storage->residency() == Residency::Resident) evaluate(*storage);
+    }
+  });
+}
+
+Graph::Storages Graph::live_pending() const {
+  Storages storages;
+  for (const Expression* expression : pending_) {
+    if (!expression->result->is_live()) continue;
+    // Another thread may be letting go of it.
+    if (auto held = expression->result->weak_from_this().lock())
+      storages.push_back(std::move(held));
+  }
+  sort_by_age(storages);
+  return storages;
+}
+
+// Evaluated in this order, later ones load what earlier ones have stored.
+void Graph::sort_by_age(Storages& storages) {
+  std::ranges::sort(storages, {},
+                    [](const auto& storage) { return storage->expression()->serial; });
+}
+
+void Graph::after_fork(bool in_child) {
+  if (!in_child) return mutex_.unlock();
+  std::construct_at(&mutex_);  // it knows its owner by a thread id that the child does not have
+  // The child cannot use the GPU, and must learn that at the call.
+  is_usable_ = device_.type == DeviceType::Cpu;
+}
+
+}  // namespace gpuarr

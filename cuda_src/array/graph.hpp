@@ -1,0 +1,143 @@
+#pragma once
+
+// Note [Deferral]
+// An elementwise result stays *pending* until something needs its bytes: its storage holds the
+// expression instead. Reductions, writes and evaluations absorb all that is pending beneath their
+// operands into one program. Only the clock and the memory accounts may notice, so
+//   - shapes, dtypes and layouts are fixed, and errors raised, at the call;
+//   - before a storage is written, whatever live expression reads it is evaluated, or is given a
+//     copy of the old bytes if that is smaller;
+//   - memory that another library can see is never read late;
+//   - expressions are bounded in size, in number, and in the memory that only they keep alive.
+//
+// A storage is *live* while anything but an expression refers to it. Those that are not are the
+// intermediates that fusion saves.
+
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "array/fusion.hpp"
+#include "array/storage.hpp"
+#include "core/error.hpp"
+#include "memory/pool.hpp"
+
+namespace gpuarr {
+
+class Access;
+
+// One device's pending expressions. Every public method is safe from any thread and may wait, so
+// call them without the GIL and never inside an Access. None runs Python code.
+class Graph {
+ public:
+  using Arrays = std::span<const Array* const>;
+  using Lock = std::unique_lock<std::recursive_mutex>;
+
+  Graph(Device device, Pool& pool) : device_(device), pool_(pool) {}
+
+  Device device() const { return device_; }
+  Pool& pool() const { return pool_; }
+
+  // Uninitialised bytes. `spared` is about to be absorbed, so is left pending if there is room.
+  std::shared_ptr<Storage> allocate(size_t bytes, const Storage* spared = nullptr);
+  // A new array that stands for the expression's value.
+  Array defer(std::unique_ptr<Expression> expression);
+  // The outputs get what they would if every input had been copied first.
+  void write(std::unique_ptr<Expression> expression);
+
+  // Calls `consume` with the program that computes a pending array, and with an access to all that
+  // it loads and to `result`. Returns false instead if the array is stored, or has to be.
+  bool absorb(const Array& array, const Array& result,
+              const std::function<void(const Fusion&, Access&)>& consume);
+
+  // Makes the arrays' bytes what they stand for, and lets nothing pending depend on `writes`. That
+  // holds for as long as the lock is held.
+  [[nodiscard]] Lock settle(Arrays reads, Arrays writes);
+  // Gives a pending storage its address. One that was paused or discarded still is afterwards.
+  void place(Storage& storage);
+  void evaluate_all();
+
+  // Runs `action`. If memory runs out, releases what only expressions hold and runs it once more.
+  template <class Action>
+  decltype(auto) with_room(const Action& action) {
+    try {
+      return action();
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::OutOfMemory || !release_inputs()) throw;
+    }
+    return action();
+  }
+
+  // Evaluates the expressions that keep more memory alive than they need. False if there were none.
+  bool release_inputs(const Storage* spared = nullptr);
+
+  // As the pool's, which know nothing of what is pending.
+  PauseReport pause(Storage& storage, PauseTarget target);
+  PauseReport pause(PauseTarget target);
+  void resume(Storage& storage);
+  void resume();
+
+  // For looking at expressions. Nothing is evaluated.
+  [[nodiscard]] Lock lock() { return Lock(mutex_); }
+
+  // Drops the expression of a storage that is dying or has got its bytes.
+  void forget(Storage& storage) noexcept;
+
+  void before_fork() { mutex_.lock(); }
+  void after_fork(bool in_child);
+
+ private:
+  using Storages = std::vector<std::shared_ptr<Storage>>;
+
+  // The rest needs the lock. Evaluating may free any storage that is not live, so only the public
+  // methods release inputs, and they start afresh after it.
+  bool defers() const;
+  Array make_pending(std::unique_ptr<Expression>& expression);
+  void adopt(Storage& storage, std::unique_ptr<Expression> expression);
+  void wake(const Expression& expression);
+  void wake(std::span<Storage* const> storages);
+  void bound(Expression& expression);
+  void evaluate(Storage& storage);
+  bool try_to_evaluate(Storage& storage);
+  bool store_before(const Fusion& fusion);
+  void launch(const Fusion& fusion, std::span<const FusedView> outputs);
+  Storages live_pending() const;
+  static void sort_by_age(Storages& storages);
+
+  // In graph_writes.cpp.
+  bool redefine(std::unique_ptr<Expression>& expression);
+  bool try_to_write(Expression& expression, bool may_postpone);
+  void finish_postponed_write();
+  static Storages live_readers(const Storage& storage);
+  void detach_readers(Storage& storage, const Storages& readers);
+  Array stored_copy(const Array& array);
+
+  // In graph_memory.cpp.
+  void make_room(size_t bytes, const Storage* spared = nullptr);
+  void thin_out();
+  void store_unless_larger(const Storages& storages);
+  void set_aside(Storage& storage, PauseTarget target);
+
+  Device device_;
+  Pool& pool_;
+  std::recursive_mutex mutex_;  // dropping an expression drops the storages beneath it
+  std::vector<Expression*> pending_;
+  std::unique_ptr<Expression> postponed_;  // see Note [Postponed writes]
+  uint64_t serial_ = 0;
+  size_t allocated_bytes_ = 0;  // since inputs were last released
+  size_t kept_pending_ = 0;     // after the last thinning
+  bool is_usable_ = true;
+};
+
+// Opens the device on first use, which may warn: make that call with no lock held.
+Graph& graph_for(Device device);
+
+// Of the devices that have been used. The GPUs' come first.
+std::vector<Graph*> open_graphs();
+
+// Whether new elementwise results on devices of a type are left pending.
+void set_fusion(DeviceType type, bool enabled);
+bool is_fusion_enabled(DeviceType type);
+
+}  // namespace gpuarr

@@ -1,0 +1,195 @@
+// Bounding the memory that pending expressions hold, and pausing with them; see Note [Deferral].
+
+#include <array>
+
+#include "array/graph.hpp"
+#include "ops/scalar_cast.hpp"
+
+namespace gpuarr {
+namespace {
+
+// Looking for inputs to release takes time for each pending expression, so it is done only after
+// this much has been allocated, and a little more for each.
+constexpr size_t kBytesBetweenSearches = size_t{1} << 20;
+constexpr size_t kSearchBytesPerExpression = 1024;
+
+// An expression takes about a kilobyte of host memory, which a small result does not repay.
+constexpr size_t kMostPending = 4096;
+constexpr size_t kSmallBytes = size_t{64} << 10;
+
+using StorageList = SmallVector<const Storage*, 64>;
+
+// Lists each storage beneath the expression once. With `unless_live`, stops short of live ones.
+void list_beneath(const Expression& expression, bool unless_live, StorageList& list) {
+  for (const Expression::Input& input : expression.inputs) {
+    const Storage* storage = input.array.storage().get();
+    if ((unless_live && storage->is_live()) || std::ranges::count(list, storage) > 0) continue;
+    list.push_back(storage);
+    if (storage->is_pending()) list_beneath(*storage->expression(), unless_live, list);
+  }
+}
+
+template <class Counts>
+size_t stored_bytes_beneath(const Storage& storage, bool unless_live, Counts counts) {
+  StorageList list;
+  list_beneath(*storage.expression(), unless_live, list);
+  size_t bytes = 0;
+  for (const Storage* beneath : list) {
+    if (!beneath->is_pending()) bytes += counts(*beneath);
+  }
+  return bytes;
+}
+
+// Whether evaluating it would have to resume anything.
+bool reads_paused_memory(const Storage& storage) {
+  return stored_bytes_beneath(storage, false, [](const Storage& beneath) {
+           return beneath.residency() == Residency::Resident ? 0 : beneath.bytes();
+         }) > 0;
+}
+
+size_t bytes_read(const Storage& storage) {
+  return stored_bytes_beneath(storage, false, std::mem_fn(&Storage::bytes));
+}
+
+size_t bytes_kept_alive(const Storage& storage) {
+  return stored_bytes_beneath(storage, true, std::mem_fn(&Storage::bytes));
+}
+
+bool is_at_hand(const Storage& storage) {
+  return storage.is_pending() && storage.residency() == Residency::Resident &&
+         !reads_paused_memory(storage);
+}
+
+std::unique_ptr<Expression> zeros_like(const Expression& model) {
+  auto zeros = std::make_unique<Expression>();
+  zeros->value = zeros->read(cast_scalar(Scalar::strong(false), model.value.dtype));
+  zeros->shape = model.shape;
+  zeros->strides = model.strides;
+  zeros->weight = zeros->weigh();
+  return zeros;
+}
+
+}  // namespace
+
+void Graph::make_room(size_t bytes, const Storage* spared) {
+  allocated_bytes_ += bytes;
+  if (allocated_bytes_ >= kBytesBetweenSearches + kSearchBytesPerExpression * pending_.size()) {
+    release_inputs(spared);
+  }
+}
+
+bool Graph::release_inputs(const Storage* spared) {
+  const Lock lock(mutex_);
+  allocated_bytes_ = 0;
+  bool released = false;
+  if (postponed_) {
+    try {
+      finish_postponed_write();
+      released = true;
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::OutOfMemory) throw;
+    }
+  }
+  for (const auto& storage : live_pending()) {
+    if (storage.get() == spared || !is_at_hand(*storage)) continue;
+    // Even at no gain: later there may be no room for both the inputs and the result.
+    if (bytes_kept_alive(*storage) >= storage->bytes()) released |= try_to_evaluate(*storage);
+  }
+  return released;
+}
+
+void Graph::thin_out() {
+  if (pending_.size() < kMostPending + 2 * kept_pending_) return;
+  for (const auto& storage : live_pending()) {
+    if (storage->bytes() <= kSmallBytes && is_at_hand(*storage)) try_to_evaluate(*storage);
+  }
+  kept_pending_ = pending_.size();
+}
+
+// Before a pause. Otherwise using a small result would bring its large inputs back. What is much
+// larger than its inputs, or does not fit, is better kept as an expression.
+void Graph::store_unless_larger(const Storages& storages) {
+  for (const auto& storage : storages) {
+    if (!is_at_hand(*storage)) continue;
+    // A cast can widen by this much.
+    constexpr size_t kWidening = sizeof(WideWord);
+    if (storage->bytes() <= std::max(kSmallBytes, kWidening * bytes_read(*storage))) {
+      try_to_evaluate(*storage);
+    }
+  }
+}
+
+PauseReport Graph::pause(Storage& storage, PauseTarget target) {
+  const Lock lock(mutex_);
+  with_room([&] {
+    finish_postponed_write();
+    if (target == PauseTarget::Discard) {
+      detach_readers(storage, live_readers(storage));
+    } else {
+      store_unless_larger({storage.shared_from_this()});
+      store_unless_larger(live_readers(storage));
+    }
+  });
+  if (!storage.is_pending()) return pool_.pause(storage.block_, target);
+  set_aside(storage, target);
+  return {};
+}
+
+PauseReport Graph::pause(PauseTarget target) {
+  const Lock lock(mutex_);
+  if (target == PauseTarget::Host) {
+    release_inputs();
+    store_unless_larger(live_pending());
+  }
+  const PauseReport report = pool_.pause(target);
+  if (target == PauseTarget::Discard) postponed_.reset();
+  for (const auto& storage : live_pending()) set_aside(*storage, target);
+  return report;
+}
+
+// Pauses a pending storage, which has no memory to give back.
+void Graph::set_aside(Storage& storage, PauseTarget target) {
+  if (target == PauseTarget::Discard) {
+    adopt(storage, zeros_like(*storage.expression()));
+    storage.block_.residency = Residency::Discarded;
+  } else if (storage.residency() == Residency::Resident) {
+    storage.block_.residency = Residency::Paused;
+  }
+}
+
+void Graph::place(Storage& storage) {
+  const Lock lock(mutex_);
+  if (!storage.is_pending()) return;
+  const Residency residency = storage.block_.residency.exchange(Residency::Resident);
+  try {
+    make_room(storage.bytes(), &storage);
+    with_room([&] { evaluate(storage); });
+  } catch (...) {
+    storage.block_.residency = residency;
+    throw;
+  }
+  if (residency == Residency::Resident) return;
+  pool_.pause(storage.block_,
+              residency == Residency::Paused ? PauseTarget::Host : PauseTarget::Discard);
+}
+
+void Graph::resume(Storage& storage) {
+  const Lock lock(mutex_);
+  with_room([&] {
+    if (storage.is_pending()) {
+      storage.block_.residency = Residency::Resident;
+    } else {
+      pool_.resume(storage.block_);
+    }
+  });
+}
+
+void Graph::resume() {
+  const Lock lock(mutex_);
+  with_room([&] { pool_.resume(); });
+  for (const Expression* expression : pending_) {
+    expression->result->block_.residency = Residency::Resident;
+  }
+}
+
+}  // namespace gpuarr

@@ -1,0 +1,94 @@
+#include "array/reuse.hpp"
+
+#include <array>
+#include <ranges>
+
+#include "array/storage.hpp"
+
+namespace gpuarr {
+namespace {
+
+// Below this a launch costs more than any arithmetic, and storing a value takes one more.
+constexpr int64_t kFewestElements = int64_t{1} << 15;
+// One division; see `cost_of`.
+constexpr int kCostly = 8;
+// An H100 does about eight float32 additions while it moves a byte, and a CPU core about one.
+constexpr double kBytesPerAddition = 0.25;
+constexpr int64_t kWideBroadcast = 4;
+
+// What it takes to compute one of a fusion's pending views.
+struct Effort {
+  double read_bytes = 0;
+  double own_bytes = 0;
+  int cost = 0;  // for each element of the fusion
+};
+
+class Appraisal {
+ public:
+  explicit Appraisal(const Fusion& fusion) : fusion_(fusion) {
+    const std::span<const Instruction> steps = fusion.steps();
+    for (size_t i = 0; i < steps.size(); ++i) {
+      needs_[i] = uint64_t{1} << i;
+      for (size_t k = 0; k < source_count(steps[i]); ++k) needs_[i] |= needs_[steps[i].sources[k]];
+    }
+  }
+
+  Effort effort_of(const Fusion::Source& source) const {
+    Effort effort{.own_bytes = bytes_of(source.view)};
+    const std::span<const Instruction> steps = fusion_.steps();
+    for (size_t i = 0; i < steps.size(); ++i) {
+      if (((needs_[source.term.instruction] >> i) & 1U) == 0) continue;
+      effort.cost += cost_of(steps[i]);
+      if (steps[i].opcode == Opcode::Load) {
+        effort.read_bytes += bytes_of(fusion_.loaded()[steps[i].detail].view);
+      }
+    }
+    return effort;
+  }
+
+ private:
+  double bytes_of(const FusedView& view) const {
+    return static_cast<double>(fusion_.distinct_elements(view) * itemsize(view.dtype));
+  }
+
+  const Fusion& fusion_;
+  std::array<uint64_t, kMaxInstructions> needs_{};  // a bit for each step that a step depends on
+};
+
+bool matters(const Fusion& fusion) {
+  return !fusion.computed().empty() && element_count(fusion.shape()) >= kFewestElements;
+}
+
+}  // namespace
+
+Storage* better_stored(const Fusion& fusion) {
+  if (!matters(fusion)) return nullptr;
+  const Appraisal appraisal(fusion);
+  for (const Fusion::Source& source : std::views::reverse(fusion.computed())) {
+    Storage* storage = source.view.storage;
+    const Expression& expression = *storage->expression();
+    if (!expression.may_be_stored_early) continue;
+    const Effort effort = appraisal.effort_of(source);
+    const bool is_broadcast =
+        element_count(expression.shape) <= element_count(fusion.shape()) / kWideBroadcast;
+    if (is_broadcast && effort.cost >= kCostly) return storage;
+    const bool is_regretted = expression.regret > 2.0 * static_cast<double>(storage->bytes());
+    if (is_regretted && 2 * effort.read_bytes >= effort.own_bytes) return storage;
+  }
+  return nullptr;
+}
+
+void charge_for_recomputing(const Fusion& fusion) {
+  if (!matters(fusion)) return;
+  const Appraisal appraisal(fusion);
+  const auto elements = static_cast<double>(element_count(fusion.shape()));
+  for (const Fusion::Source& source : fusion.computed()) {
+    const Effort effort = appraisal.effort_of(source);
+    const double arithmetic =
+        effort.cost < kCostly ? 0 : elements * effort.cost * kBytesPerAddition;
+    source.view.storage->expression()->regret +=
+        std::max(0.0, effort.read_bytes - effort.own_bytes + arithmetic);
+  }
+}
+
+}  // namespace gpuarr

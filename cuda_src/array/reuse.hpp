@@ -1,0 +1,19 @@
+#pragma once
+
+// Note [Recomputing]
+// A pending value is computed afresh by every program that uses it. It is stored instead only
+//   - if it is costly and about to be broadcast, which would compute each element many times, or
+//   - once recomputing it has cost more than writing it and reading it back would have.
+// A value much larger than what it is computed from is never stored for the second reason.
+
+#include "array/fusion.hpp"
+
+namespace gpuarr {
+
+// The outermost pending storage that the fusion should load rather than compute; null if none.
+Storage* better_stored(const Fusion& fusion);
+
+// Records that the fusion has run.
+void charge_for_recomputing(const Fusion& fusion);
+
+}  // namespace gpuarr

@@ -1,0 +1,31 @@
+# Switching fusion on and off, and seeing what it does.
+
+from libcpp.string cimport string
+
+from gpuarr._cpp cimport deferral as cpp_deferral
+from gpuarr._cpp.core cimport DeviceType
+
+
+def set_fusion(bint on_cpu, bint on_gpus):
+    cpp_deferral.set_fusion(DeviceType.Cpu, on_cpu)
+    cpp_deferral.set_fusion(DeviceType.Cuda, on_gpus)
+
+
+def explain(ndarray x not None, /):
+    """Return text that lists what the next use of `x` will read and compute in one pass.
+
+    This computes nothing. The text is for people, and its form may change.
+    """
+    cdef string text
+    with nogil:
+        text = cpp_deferral.explain(x.array)
+    return text.decode()
+
+
+def counter_values():
+    return {
+        "launches": cpp_deferral.value_of(cpp_deferral.Counter.Launches),
+        "compilations": cpp_deferral.value_of(cpp_deferral.Counter.Compilations),
+        "uploads": cpp_deferral.value_of(cpp_deferral.Counter.Uploads),
+        "downloads": cpp_deferral.value_of(cpp_deferral.Counter.Downloads),
+    }
