@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .configuration import Configuration, Cuda
+from .portable_headers import embedding_step, portable_headers
 from .step import Step, Tool, compile_step
 from .toolkit import Toolkit
 
@@ -52,6 +53,11 @@ def plan_library(configuration: Configuration) -> Library:
         for compiler, sources in groups
         for source in sources
     ]
+    generations = []
+    if headers := portable_headers(SOURCE_DIR):
+        embedding = embedding_step(SOURCE_DIR, headers)
+        generations.append(embedding)
+        compilations.append(compile_step(host, embedding.output, Path(embedding.output.name), 1))
 
     # "q" keeps members of the same name, such as the two back ends' files; "D" omits timestamps.
     archiver = Tool(
@@ -62,7 +68,7 @@ def plan_library(configuration: Configuration) -> Library:
     path = archiver.output_dir / "libgpuarr.a"
     objects = tuple(step.output for step in compilations)
     archive = Step(f"archive {path}", archiver, (str(path), *map(str, objects)), objects, path)
-    return Library(path, (*compilations, archive))
+    return Library(path, (*generations, *compilations, archive))
 
 
 def host_compiler(configuration: Configuration, name: str, release_flags: Sequence[str]) -> Tool:
