@@ -2,10 +2,14 @@
 
 import os
 from collections.abc import Mapping
+from pathlib import Path
+from typing import get_args
 
 from gpuarr import _core
 from gpuarr._accounts import parse_bytes
-from gpuarr._typing import DeviceLike
+from gpuarr._typing import DeviceLike, JitMode
+
+_DEFAULT_JIT: JitMode = "background"
 
 _SWITCHES = {"0": False, "false": False, "1": True, "true": True}
 
@@ -16,16 +20,46 @@ def _parse_switch(text: str) -> bool:
     return _SWITCHES[text.lower()]
 
 
+def _default_cache_dir(environment: Mapping[str, str]) -> Path | None:
+    # The XDG specification says to ignore a relative path.
+    if (caches := Path(environment.get("XDG_CACHE_HOME", ""))).is_absolute():
+        return caches / "gpuarr"
+    try:
+        return Path.home().absolute() / ".cache" / "gpuarr"
+    except RuntimeError:  # a container's user may have no home
+        return None
+
+
+def _parse_folder(folder: str | os.PathLike[str]) -> Path:
+    if not isinstance(folder, str | os.PathLike):
+        raise TypeError(f"cache_dir must be a path or None, not {folder!r}")
+    if folder == "" or "\0" in str(folder):
+        raise ValueError(f"cache_dir must name a folder, not {folder!r}")
+    try:
+        return Path(folder).expanduser().absolute()
+    except RuntimeError:
+        raise ValueError(f"cannot find the home directory in {folder!r}") from None
+
+
 class Config:
     """Settings that hold for all threads. Each starts from the variable ``GPUARR_<NAME>``."""
 
-    __slots__ = ("_device", "_memory_limit", "_strict")
+    __slots__ = ("_cache_dir", "_default_cache_dir", "_device", "_jit", "_memory_limit", "_strict")
 
     def __init__(self, environment: Mapping[str, str]) -> None:
         self._device: _core.ArrayDevice | None = None
         self._memory_limit: int | None = None
         self._strict = False
-        for name, parse in (("device", str), ("memory_limit", str), ("strict", _parse_switch)):
+        self._default_cache_dir = _default_cache_dir(environment)
+        self.jit = _DEFAULT_JIT
+        self.cache_dir = None
+        for name, parse in (
+            ("device", str),
+            ("memory_limit", str),
+            ("strict", _parse_switch),
+            ("jit", str),
+            ("cache_dir", str),
+        ):
             variable = f"GPUARR_{name.upper()}"
             if text := environment.get(variable):
                 try:
@@ -68,9 +102,44 @@ class Config:
             raise TypeError(f"strict must be True or False, not {strict!r}")
         self._strict = bool(strict)
 
+    @property
+    def jit(self) -> JitMode:
+        """When GPU kernels are compiled.
+
+        "background" compiles those that prove large or hot and interprets them meanwhile, "wait"
+        compiles every one before it first runs, and "off" only interprets.
+        """
+        return self._jit
+
+    @jit.setter
+    def jit(self, mode: JitMode) -> None:
+        if mode not in get_args(JitMode):
+            raise ValueError(f"jit must be 'background', 'wait' or 'off', not {mode!r}")
+        self._jit = mode  # first, since the warning that NVRTC is missing may be raised
+        _core.set_jit_mode(mode)
+
+    @property
+    def cache_dir(self) -> Path | None:
+        """The folder for compiled kernels, which is created when the first one is stored.
+
+        Setting None restores the default: ``$XDG_CACHE_HOME/gpuarr``, or else ``~/.cache/gpuarr``.
+        For a user without a home that is None, and kernels are not kept.
+        """
+        return self._cache_dir
+
+    @cache_dir.setter
+    def cache_dir(self, folder: str | os.PathLike[str] | None) -> None:
+        path = self._default_cache_dir if folder is None else _parse_folder(folder)
+        _core.set_cache_folder(path)
+        self._cache_dir = path
+
     def __repr__(self) -> str:
         device = None if self.device is None else str(self.device)
-        return f"Config(device={device!r}, memory_limit={self.memory_limit}, strict={self.strict})"
+        cache_dir = None if self.cache_dir is None else str(self.cache_dir)
+        return (
+            f"Config(device={device!r}, memory_limit={self.memory_limit}, strict={self.strict}, "
+            f"jit={self.jit!r}, cache_dir={cache_dir!r})"
+        )
 
 
 config = Config(os.environ)

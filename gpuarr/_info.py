@@ -1,11 +1,12 @@
 """Describes this build of gpuarr and the machine that it runs on."""
 
 import platform
-from importlib import resources
 
 import numpy as np
 
-from gpuarr._core import cuda_status
+from gpuarr._config import config
+from gpuarr._core import cuda_status, nvrtc_status
+from gpuarr._libraries import build_summary
 
 
 def show_config() -> None:
@@ -14,19 +15,11 @@ def show_config() -> None:
     This creates no CUDA context, so it takes no GPU memory. ``python -m gpuarr info`` prints the
     same.
     """
-    print(_build_summary())
+    missing = "gpuarr (the summary of its build is missing; reinstall it to get one)"
+    print(build_summary() or missing)
     print("This machine")
-    for label, text in _software_rows() + _cuda_rows():
+    for label, text in _software_rows() + _compiler_rows() + _cuda_rows():
         print(f"  {label:<16}{text}")
-
-
-def _build_summary() -> str:
-    """Return what the build printed, which pip does not show."""
-    try:
-        summary = resources.files("gpuarr").joinpath("_build_summary.txt")
-        return summary.read_text(encoding="utf-8").rstrip()
-    except FileNotFoundError:
-        return "gpuarr (the summary of its build is missing; reinstall it to get one)"
 
 
 def _software_rows() -> list[tuple[str, str]]:
@@ -35,6 +28,19 @@ def _software_rows() -> list[tuple[str, str]]:
         ("Python", platform.python_version()),
         ("NumPy", np.__version__),
     ]
+
+
+def _compiler_rows() -> list[tuple[str, str]]:
+    nvrtc = nvrtc_status()
+    if nvrtc["problem"]:
+        rows = [("NVRTC", f"unusable: {nvrtc['problem']}")]
+    else:
+        rows = [("NVRTC", f"{_cuda_version(nvrtc['version'])} in {nvrtc['path']}")]
+        nvcc_version = cuda_status()["runtime_version"]  # the runtime comes with nvcc
+        if nvcc_version and nvcc_version != nvrtc["version"]:
+            effect = "the last bit of exp, sin and the like may change once a kernel is compiled"
+            rows.append(("", f"differs from nvcc {_cuda_version(nvcc_version)}, so {effect}"))
+    return [*rows, ("Kernel cache", str(config.cache_dir or "none; set GPUARR_CACHE_DIR"))]
 
 
 def _cuda_rows() -> list[tuple[str, str]]:

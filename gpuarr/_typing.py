@@ -10,3 +10,4 @@ ReducedAxes: TypeAlias = SupportsIndex | tuple[SupportsIndex, ...] | None
 Shape: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 Order: TypeAlias = Literal["C", "F", "A", "K"] | None
 DeviceLike: TypeAlias = ArrayDevice | str | None
+JitMode: TypeAlias = Literal["background", "wait", "off"]

@@ -1,7 +1,7 @@
 """Runs every test on each device.
 
-Tests marked ``no_device``, and those of the build and the benchmarks, run once. Tests marked
-``gpu`` run only on a GPU. Tests marked ``large`` run on a GPU, and on the CPU if LARGE=1.
+Tests marked ``no_device``, and those of the build, the compiler and the benchmarks, run once. Tests
+marked ``gpu`` run only on a GPU. Tests marked ``large`` run on a GPU, and on the CPU if LARGE=1.
 """
 
 import os
@@ -11,7 +11,7 @@ import pytest
 
 import gpuarr as ga
 
-RUN_ONCE = [Path(__file__).parent / folder for folder in ("toolchain", "benchmarks")]
+RUN_ONCE = [Path(__file__).parent / folder for folder in ("toolchain", "compiler", "benchmarks")]
 
 
 def pytest_generate_tests(metafunc):
@@ -20,6 +20,15 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("device", ["cuda:0"], indirect=True)
     elif not test.get_closest_marker("no_device") and set(RUN_ONCE).isdisjoint(test.path.parents):
         metafunc.parametrize("device", ["cpu", "cuda:0"], indirect=True)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def temporary_kernel_cache(tmp_path_factory):
+    """Keep this process and its children out of the user's cache."""
+    folder = tmp_path_factory.getbasetemp()
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        folder = folder.parent  # the run's, so that the workers share their kernels
+    ga.config.cache_dir = os.environ["GPUARR_CACHE_DIR"] = str(folder / "kernel-cache")
 
 
 @pytest.fixture(scope="session")

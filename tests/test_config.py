@@ -66,6 +66,12 @@ def test_memory_limit_takes_numbers_and_text(limit, count, monkeypatch):
         ("memory_limit", -1, ValueError),
         ("memory_limit", 0.5, TypeError),
         ("strict", "0", TypeError),
+        ("jit", "on", ValueError),
+        ("jit", False, ValueError),
+        ("cache_dir", "", ValueError),
+        ("cache_dir", "a\0b", ValueError),
+        ("cache_dir", "~no such user/cache", ValueError),
+        ("cache_dir", 7, TypeError),
         ("stritc", True, AttributeError),
     ],
 )
@@ -79,13 +85,41 @@ def test_bad_setting_is_refused_and_changes_nothing(name, value, error):
 @pytest.mark.no_device
 def test_settings_start_from_the_environment():
     variables = {"GPUARR_DEVICE": "cpu", "GPUARR_MEMORY_LIMIT": "1MiB", "GPUARR_STRICT": "1"}
+    variables |= {"GPUARR_JIT": "wait", "GPUARR_CACHE_DIR": "/scratch/kernels"}
     result = run_python("print(ga.config, ga.memory.info().limit_bytes)", **variables)
-    assert result.stdout == "Config(device='cpu', memory_limit=1048576, strict=True) 1048576\n"
+    assert result.stdout == (
+        "Config(device='cpu', memory_limit=1048576, strict=True, jit='wait', "
+        "cache_dir='/scratch/kernels') 1048576\n"
+    )
     assert result.stderr == ""
 
 
 @pytest.mark.no_device
-@pytest.mark.parametrize("variable", ["GPUARR_DEVICE", "GPUARR_MEMORY_LIMIT", "GPUARR_STRICT"])
+@pytest.mark.parametrize(
+    ("xdg", "folder"),
+    [("/xdg", "/xdg"), ("", "/home/ada/.cache"), ("relative", "/home/ada/.cache")],
+)
+def test_default_cache_dir(xdg, folder):
+    result = run_python("print(ga.config.cache_dir)", HOME="/home/ada", XDG_CACHE_HOME=xdg)
+    assert result.stdout == f"{folder}/gpuarr\n"
+
+
+@pytest.mark.no_device
+def test_cache_dir_is_made_absolute_and_none_restores_the_default():
+    code = """
+for folder in ("~/kernels", "kernels", None):
+    ga.config.cache_dir = folder
+    print(ga.config.cache_dir)
+"""
+    result = run_python(code, HOME="/home/ada", XDG_CACHE_HOME="/xdg", GPUARR_CACHE_DIR="/other")
+    relative = Path(ga.__file__).resolve().parents[1] / "kernels"
+    assert result.stdout.splitlines() == ["/home/ada/kernels", str(relative), "/xdg/gpuarr"]
+
+
+@pytest.mark.no_device
+@pytest.mark.parametrize(
+    "variable", ["GPUARR_DEVICE", "GPUARR_JIT", "GPUARR_MEMORY_LIMIT", "GPUARR_STRICT"]
+)
 def test_bad_variable_is_named(variable):
     assert f"ValueError: {variable}: " in run_python("", **{variable: "plenty"}).stderr
 

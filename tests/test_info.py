@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import gpuarr as ga
-from gpuarr import _demo, _info
+from gpuarr import _demo, _info, _libraries
 from gpuarr.__main__ import main
 
 H100 = {
@@ -71,8 +71,23 @@ def test_build_without_cuda_makes_no_claim_about_the_driver(report):
     assert not any(line.startswith("CUDA driver") for line in lines)
 
 
+@pytest.mark.parametrize(("runtime", "differs"), [(12080, False), (12090, True), (0, False)])
+def test_nvrtc_is_compared_with_nvcc(report, monkeypatch, runtime, differs):
+    status = {"problem": "", "path": "/cuda/libnvrtc.so.12", "version": 12080}
+    monkeypatch.setattr(_info, "nvrtc_status", lambda: status)
+    lines = report(runtime_version=runtime)
+    assert "NVRTC 12.8 in /cuda/libnvrtc.so.12" in lines
+    assert any(line.startswith("differs from nvcc") for line in lines) == differs
+    assert f"Kernel cache {ga.config.cache_dir}" in lines
+
+
+def test_missing_nvrtc_gets_its_reason(report, monkeypatch):
+    monkeypatch.setattr(_info, "nvrtc_status", lambda: {"problem": "it was not found"})
+    assert "NVRTC unusable: it was not found" in report()
+
+
 def test_missing_summary(report, monkeypatch, tmp_path):
-    monkeypatch.setattr(_info.resources, "files", lambda package: tmp_path)
+    monkeypatch.setattr(_libraries.resources, "files", lambda package: tmp_path)
     assert "missing" in report()[0]
 
 

@@ -86,9 +86,8 @@ NvrtcSearch load_nvrtc(const std::vector<std::string>& candidates, int major) {
     }
   }
   const std::string wanted = major == 0 ? concat(kOldestMajor, " or later") : concat(major);
-  return {std::nullopt,
-          concat("NVRTC ", wanted, " was not found", rejections,
-                 "; get it with `pip install cuda-pathfinder ", package_for(major), '`')};
+  return {std::nullopt, concat("NVRTC ", wanted, " was not found", rejections,
+                               "; get it with `pip install ", package_for(major), '`')};
 }
 
 }  // namespace gpuarr::compiler

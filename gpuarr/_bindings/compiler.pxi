@@ -1,0 +1,93 @@
+# The kernel compiler's settings, its ties to the interpreter, and a way in for the tests.
+
+from cython.operator cimport dereference
+from libcpp.memory cimport shared_ptr
+from libcpp.string cimport string
+from libcpp.vector cimport vector
+
+from gpuarr._cpp cimport compiler as cpp_compiler
+
+import atexit
+import os
+
+
+cdef dict JIT_MODES = {
+    "background": <int>cpp_compiler.Mode.Background,
+    "wait": <int>cpp_compiler.Mode.Wait,
+    "off": <int>cpp_compiler.Mode.Off,
+}
+
+
+def set_jit_mode(name):
+    cpp_compiler.set_mode(<cpp_compiler.Mode><int>JIT_MODES[name])
+    with nogil:
+        cpp_compiler.prepare_if_postponed()
+
+
+def set_cache_folder(folder):
+    cdef string path = b"" if folder is None else os.fsencode(folder)
+    with nogil:
+        cpp_compiler.set_cache_folder(path)
+
+
+def nvrtc_status():
+    """Find NVRTC and describe it. "problem" says why it cannot be used, and is empty if it can."""
+    cdef cpp_compiler.NvrtcStatus status
+    with nogil:
+        status = cpp_compiler.nvrtc_status()
+    return {
+        "problem": os.fsdecode(status.problem),
+        "path": os.fsdecode(status.path),
+        "version": status.version,
+    }
+
+
+def compile_kernel(str text not None, str entry not None, int architecture=90, bint wait=True):
+    """Submit CUDA source. If waiting, return its image and symbol, or raise with the log."""
+    cdef cpp_compiler.Source source
+    cdef shared_ptr[const cpp_compiler.Job] job
+    source.text = text.encode()
+    source.entry = entry.encode()
+    with nogil:
+        cpp_compiler.prepare()
+        job = cpp_compiler.submit(source, architecture)
+        if wait:
+            cpp_compiler.wait_for(dereference(job))
+    if not wait:
+        return None
+    if job.get().state.load() == cpp_compiler.JobState.Failed:
+        raise RuntimeError(job.get().log.decode("utf-8", "replace"))
+    return <bytes>job.get().image, job.get().symbol.decode()
+
+
+def wait_for_compilations():
+    with nogil:
+        cpp_compiler.wait_for_all()
+
+
+def counter_values():
+    """Return what the process has done so far, on all devices together."""
+    return {
+        "launches": cpp_compiler.value_of(cpp_compiler.Counter.Launches),
+        "compilations": cpp_compiler.value_of(cpp_compiler.Counter.Compilations),
+        "uploads": cpp_compiler.value_of(cpp_compiler.Counter.Uploads),
+        "downloads": cpp_compiler.value_of(cpp_compiler.Counter.Downloads),
+    }
+
+
+cdef int find_nvrtc(int major, vector[string]& candidates) except -1 nogil:
+    with gil:
+        from gpuarr._libraries import nvrtc_candidates
+
+        for candidate in nvrtc_candidates(major):
+            candidates.push_back(os.fsencode(candidate))
+    return 0
+
+
+def stop_compiler():
+    with nogil:
+        cpp_compiler.stop()
+
+
+cpp_compiler.set_nvrtc_finder(find_nvrtc)
+atexit.register(stop_compiler)

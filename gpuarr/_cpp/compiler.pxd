@@ -1,0 +1,62 @@
+from libc.stdint cimport uint8_t, uint64_t
+from libcpp.memory cimport shared_ptr
+from libcpp.string cimport string
+from libcpp.vector cimport vector
+
+from gpuarr._cpp.errors cimport raise_error
+
+
+cdef extern from "backend/compiler/compiler.hpp" namespace "gpuarr::compiler" nogil:
+    enum class Mode(uint8_t):
+        Background
+        Wait
+        Off
+
+    void set_mode(Mode)
+    void set_cache_folder(string) except +raise_error
+
+    cppclass Source:
+        string text
+        string entry
+
+    enum class JobState "gpuarr::compiler::Job::State"(uint8_t):
+        Queued
+        Ready
+        Failed
+
+    cppclass AtomicJobState "std::atomic<gpuarr::compiler::Job::State>":
+        JobState load() const
+
+    cppclass Job:
+        AtomicJobState state
+        string image
+        string symbol
+        string log
+
+    void prepare() except +raise_error
+    void prepare_if_postponed() except +raise_error
+    shared_ptr[const Job] submit(Source, int architecture) except +raise_error
+    void wait_for(const Job&) except +raise_error
+    void wait_for_all() except +raise_error
+    void stop() except +raise_error
+
+    ctypedef int (*NvrtcFinder)(int major, vector[string]& candidates) except -1 nogil
+
+    void set_nvrtc_finder(NvrtcFinder)
+
+    cppclass NvrtcStatus:
+        string problem
+        string path
+        int version
+
+    NvrtcStatus nvrtc_status() except +raise_error
+
+
+cdef extern from "core/counters.hpp" namespace "gpuarr" nogil:
+    enum class Counter(uint8_t):
+        Launches
+        Compilations
+        Uploads
+        Downloads
+
+    uint64_t value_of(Counter)
