@@ -102,12 +102,12 @@ def benchmark(
 
     _core.synchronize()
     first = time_batch(1)
-    _core.wait_for_kernels()
+    _core.wait_for_compilations()
     time_batch(1)  # loads them
     calls = min(math.ceil(_BATCH_SECONDS / time_batch(1)), _MOST_CALLS_PER_BATCH)
     # Small programs are compiled only once they prove hot, and the pool has to grow to a batch.
     time_batch(calls)
-    _core.wait_for_kernels()
+    _core.wait_for_compilations()
 
     before = counters()
     times: list[float] = []
