@@ -49,9 +49,13 @@ unsigned checked_blocks(int64_t blocks) {
   return static_cast<unsigned>(blocks);
 }
 
-// Cuts `length` into spans of whole batches. `strips` blocks share each span, and the GPU holds
+Split split_by(int64_t length, int64_t span_length) {
+  return {Divisor(ceil_div(length, span_length)), span_length};
+}
+
+// The length of spans of whole batches. `strips` blocks share each span, and the GPU holds
 // `resident` at a time. More spans fill its last wave of blocks better, but each has to be merged.
-Split split_into(int64_t length, int64_t batch, int64_t strips, int64_t resident) {
+int64_t choose_span_length(int64_t length, int64_t batch, int64_t strips, int64_t resident) {
   const int64_t batches = ceil_div(length, batch);
   const auto cost = [&](int64_t spans) {
     const int64_t blocks = strips * spans;
@@ -65,8 +69,7 @@ Split split_into(int64_t length, int64_t batch, int64_t strips, int64_t resident
     const int64_t spans = std::min(waves * resident / strips, batches / 2);
     if (spans > best && cost(spans) < cost(best)) best = spans;
   }
-  const int64_t span_length = ceil_div(batches, best) * batch;
-  return {Divisor(ceil_div(length, span_length)), span_length};
+  return ceil_div(batches, best) * batch;
 }
 
 int thin_depth(const ReductionPlan& plan, const Batching& batching) {
@@ -75,8 +78,8 @@ int thin_depth(const ReductionPlan& plan, const Batching& batching) {
   return kMiddleDepth;
 }
 
-int64_t thin_blocks(const ReductionPlan& plan, const Batching& batching) {
-  const int outputs_per_thread = batching.thin_elements / thin_depth(plan, batching);
+int64_t thin_blocks(const ReductionPlan& plan, const Batching& batching, int depth) {
+  const int outputs_per_thread = batching.thin_elements / depth;
   return ceil_div(plan.outputs(), int64_t{kReduceThreads} * outputs_per_thread);
 }
 
@@ -88,13 +91,14 @@ bool suits_thin(const ReductionPlan& plan, const Batching& batching, const Gpu& 
     return true;
   // It loads single elements, which fills the bus only if they are large enough.
   return batching.itemsize >= 4 && plan.inner >= kWarpSize &&
-         thin_blocks(plan, batching) >= int64_t{2} * gpu.multiprocessors;
+         thin_blocks(plan, batching, thin_depth(plan, batching)) >=
+             int64_t{2} * gpu.multiprocessors;
 }
 
-Strategy thin_strategy(const ReductionPlan& plan, const Batching& batching) {
-  Strategy strategy{ThinGeometry{plan.outputs(), static_cast<int>(plan.length),
-                                 thin_depth(plan, batching), Divisor(plan.inner)}};
-  strategy.blocks = checked_blocks(thin_blocks(plan, batching));
+Strategy lay_out_thin(const ReductionPlan& plan, const Batching& batching, int depth) {
+  Strategy strategy{
+      ThinGeometry{plan.outputs(), static_cast<int>(plan.length), depth, Divisor(plan.inner)}};
+  strategy.blocks = checked_blocks(thin_blocks(plan, batching, depth));
   strategy.step = plan.inner;
   strategy.output_step = kReduceThreads * (plan.inner == 1 ? plan.length : 1);
   return strategy;
@@ -115,20 +119,55 @@ int row_team_bits(const ReductionPlan& plan, int64_t batch, int partial_bytes, i
   return std::max(least, std::min(wanted, most));
 }
 
+int64_t row_strips(const ReductionPlan& plan, int team_bits) {
+  return ceil_div<int64_t>(plan.outer << team_bits, kReduceThreads);
+}
+
+Strategy lay_out_rows(const ReductionPlan& plan, const Batching& batching, int team_bits,
+                      int64_t span_length) {
+  const Split split = split_by(plan.length, span_length);
+  const int64_t step = int64_t{batching.row_chunk} << team_bits;
+  Strategy strategy{RowGeometry{plan.outer, plan.length, team_bits, Divisor(step), split}};
+  strategy.spans = split.spans.value();
+  strategy.blocks = checked_blocks(row_strips(plan, team_bits) * strategy.spans);
+  strategy.chunk = batching.row_chunk;
+  strategy.step = step;
+  strategy.pitch = std::gcd<int64_t>(strategy.chunk, plan.outer == 1 ? 0 : plan.length);
+  return strategy;
+}
+
 Strategy row_strategy(const ReductionPlan& plan, const Batching& batching, const Gpu& gpu) {
   const int64_t batch = int64_t{batching.row_chunk} * batching.row_chunks;
   const int64_t resident = int64_t{gpu.multiprocessors} * kRowBlocksResident;
   const int team_bits = row_team_bits(plan, batch, batching.partial_bytes, resident);
-  const int64_t strips = ceil_div<int64_t>(plan.outer << team_bits, kReduceThreads);
-  const Split split = split_into(plan.length, batch << team_bits, strips, resident);
-  const int64_t step = int64_t{batching.row_chunk} << team_bits;
+  return lay_out_rows(
+      plan, batching, team_bits,
+      choose_span_length(plan.length, batch << team_bits, row_strips(plan, team_bits), resident));
+}
 
-  Strategy strategy{RowGeometry{plan.outer, plan.length, team_bits, Divisor(step), split}};
+int64_t column_threads(const Batching& batching, int64_t tile_width, int64_t fold) {
+  return round_up<int64_t>(ceil_div<int64_t>(fold * tile_width, batching.column_width), kWarpSize);
+}
+
+Strategy lay_out_columns(const ReductionPlan& plan, const Batching& batching, int64_t tile_width,
+                         int64_t fold, int64_t span_length) {
+  const int64_t width = batching.column_width;
+  const Divisor tiles(ceil_div(plan.inner, tile_width));
+  const int64_t threads = column_threads(batching, tile_width, fold);
+  const Split split = split_by(plan.length, span_length);
+  const int64_t step = fold * plan.inner;
+
+  Strategy strategy{ColumnGeometry{plan.length, plan.inner, tiles, static_cast<int>(tile_width),
+                                   static_cast<int>(fold), Divisor(step), split}};
   strategy.spans = split.spans.value();
-  strategy.blocks = checked_blocks(strips * strategy.spans);
-  strategy.chunk = batching.row_chunk;
+  strategy.blocks = checked_blocks(plan.outer * tiles.value() * strategy.spans);
+  strategy.threads = static_cast<unsigned>(threads);
+  strategy.shared_bytes = threads * width * batching.partial_bytes;
+  strategy.chunk = batching.column_width;
   strategy.step = step;
-  strategy.pitch = std::gcd<int64_t>(strategy.chunk, plan.outer == 1 ? 0 : plan.length);
+  const int64_t row_pitch = tiles.value() == 1 ? step : plan.inner;
+  const int64_t outer_pitch = plan.outer == 1 ? 0 : plan.length * plan.inner;
+  strategy.pitch = std::gcd(width, std::gcd(row_pitch, outer_pitch));
   return strategy;
 }
 
@@ -144,38 +183,50 @@ Strategy column_strategy(const ReductionPlan& plan, const Batching& batching, co
     tile_width = round_up(ceil_div(plan.inner, ceil_div(plan.inner, widest)),
                           std::max(width, std::gcd(plan.inner, 8 * width)));
   }
-  const Divisor tiles(ceil_div(plan.inner, tile_width));
   // At least a warp's worth of cells, and if possible a whole number of threads' worth.
   int64_t fold =
       std::min(cells / tile_width, std::max(deepest_fold, kWarpSize * width / tile_width));
   if (const int64_t whole = width / std::gcd(tile_width, width); fold > whole) fold -= fold % whole;
 
-  const int64_t threads = round_up<int64_t>(ceil_div(fold * tile_width, width), kWarpSize);
-  const int64_t strips = plan.outer * tiles.value();
+  const int64_t threads = column_threads(batching, tile_width, fold);
+  const int64_t strips = plan.outer * ceil_div(plan.inner, tile_width);
   const int64_t resident =
       gpu.multiprocessors * (int64_t{batching.column_blocks} * kReduceThreads / threads);
-  const Split split = split_into(plan.length, fold * batching.column_rows, strips, resident);
-  const int64_t step = fold * plan.inner;
-
-  Strategy strategy{ColumnGeometry{plan.length, plan.inner, tiles, static_cast<int>(tile_width),
-                                   static_cast<int>(fold), Divisor(step), split}};
-  strategy.spans = split.spans.value();
-  strategy.blocks = checked_blocks(strips * strategy.spans);
-  strategy.threads = static_cast<unsigned>(threads);
-  strategy.shared_bytes = threads * width * batching.partial_bytes;
-  strategy.chunk = batching.column_width;
-  strategy.step = step;
-  const int64_t row_pitch = tiles.value() == 1 ? step : plan.inner;
-  const int64_t outer_pitch = plan.outer == 1 ? 0 : plan.length * plan.inner;
-  strategy.pitch = std::gcd(width, std::gcd(row_pitch, outer_pitch));
-  return strategy;
+  return lay_out_columns(
+      plan, batching, tile_width, fold,
+      choose_span_length(plan.length, fold * batching.column_rows, strips, resident));
 }
 
 }  // namespace
 
 Strategy choose_strategy(const ReductionPlan& plan, const Batching& batching, const Gpu& gpu) {
-  if (!plan.positions && suits_thin(plan, batching, gpu)) return thin_strategy(plan, batching);
+  if (!plan.positions && suits_thin(plan, batching, gpu)) {
+    return lay_out_thin(plan, batching, thin_depth(plan, batching));
+  }
   return plan.inner == 1 ? row_strategy(plan, batching, gpu) : column_strategy(plan, batching, gpu);
+}
+
+int64_t span_length_of(const Strategy& strategy) {
+  if (const auto* rows = std::get_if<RowGeometry>(&strategy.geometry)) {
+    return rows->split.span_length;
+  }
+  if (const auto* columns = std::get_if<ColumnGeometry>(&strategy.geometry)) {
+    return columns->split.span_length;
+  }
+  return std::get<ThinGeometry>(strategy.geometry).length;
+}
+
+Strategy strategy_for_part(const Strategy& whole, const ReductionPlan& part,
+                           const Batching& batching) {
+  if (const auto* rows = std::get_if<RowGeometry>(&whole.geometry)) {
+    return lay_out_rows(part, batching, rows->team_bits, rows->split.span_length);
+  }
+  if (const auto* columns = std::get_if<ColumnGeometry>(&whole.geometry)) {
+    // Which block a column falls to has no bearing on its order; the fold does.
+    return lay_out_columns(part, batching, std::min<int64_t>(columns->tile_width, part.inner),
+                           columns->fold, columns->split.span_length);
+  }
+  return lay_out_thin(part, batching, std::get<ThinGeometry>(whole.geometry).depth);
 }
 
 MergeGeometry choose_merge(int64_t outputs, int64_t spans, const Gpu& gpu) {

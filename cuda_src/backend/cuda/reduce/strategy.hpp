@@ -23,6 +23,13 @@ struct Strategy {
 // Looks at the plan's three lengths and at nothing else of it, unless it has positions.
 Strategy choose_strategy(const ReductionPlan& plan, const Batching& batching, const Gpu& gpu);
 
+// How many elements of an output are reduced before they are merged with the rest.
+int64_t span_length_of(const Strategy& strategy);
+
+// For some whole spans of some outputs, with the same order of additions as in `whole`.
+Strategy strategy_for_part(const Strategy& whole, const ReductionPlan& part,
+                           const Batching& batching);
+
 MergeGeometry choose_merge(int64_t outputs, int64_t spans, const Gpu& gpu);
 
 }  // namespace gpuarr::cuda
