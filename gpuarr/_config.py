@@ -9,7 +9,8 @@ from gpuarr import _core
 from gpuarr._accounts import parse_bytes
 from gpuarr._typing import DeviceLike, JitMode
 
-_DEFAULT_JIT: JitMode = "background"
+# Compiled kernels, like fusion on a GPU, are asked for by name until they have been run on one.
+_DEFAULT_JIT: JitMode = "off"
 
 _SWITCHES = {"0": False, "false": False, "1": True, "true": True}
 
@@ -163,7 +164,7 @@ class Config:
         cache_dir = None if self.cache_dir is None else str(self.cache_dir)
         return (
             f"Config(device={device!r}, memory_limit={self.memory_limit}, strict={self.strict}, "
-            f"jit={self.jit!r}, cache_dir={cache_dir!r})"
+            f"fuse={self.fuse}, jit={self.jit!r}, cache_dir={cache_dir!r})"
         )
 
 

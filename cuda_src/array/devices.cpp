@@ -55,6 +55,7 @@ void synchronize_all() {
     graph.evaluate_all();
     graph.pool().backend().synchronize();
   });
+  issue_late_warning();
 }
 
 PauseReport pause_all(PauseTarget target) {

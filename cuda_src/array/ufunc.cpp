@@ -172,6 +172,7 @@ ResultLayout lay_out(Operands inputs, const UfuncOptions& options) {
 }  // namespace
 
 UfuncResults call_ufunc(Ufunc ufunc, Operands inputs, const UfuncOptions& options) {
+  issue_late_warning();
   const UfuncInfo& info = info_of(ufunc);
   if (std::ssize(inputs) != info.input_count) {
     fail(ErrorKind::Type, info.name, "() takes ", info.input_count, " inputs, not ", inputs.size());

@@ -1,4 +1,5 @@
 #include "backend/backends.hpp"
+#include "backend/rehearsal.hpp"
 #include "core/error.hpp"
 
 namespace gpuarr {
@@ -13,5 +14,10 @@ const CudaStatus& cuda_status() {
 }
 
 Backend& cuda_backend(int /*index*/) { fail(ErrorKind::Runtime, cuda_status().problem); }
+
+void start_rehearsal() {}
+std::vector<compiler::Source> finish_rehearsal() { return {}; }
+void rehearse(const ElementwiseTask& /*task*/) {}
+void rehearse(const ReductionTask& /*task*/) {}
 
 }  // namespace gpuarr

@@ -34,6 +34,13 @@ class Divisor {
     return static_cast<int64_t>((high + n) >> shift_);
   }
 
+  // For a divisor and a dividend below 2^31, in a third of the instructions.
+  GA_INLINE uint32_t divide_narrow(uint32_t dividend) const {
+    const auto multiplier = static_cast<uint32_t>(multiplier_ >> 32) + 1;
+    const auto high = static_cast<uint32_t>((uint64_t{dividend} * multiplier) >> 32);
+    return (high + dividend) >> shift_;
+  }
+
  private:
   int64_t divisor_ = 1;
   uint64_t multiplier_ = 1;

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <iomanip>
+#include <memory>
 
 #include "core/embedding.hpp"
 
@@ -9,6 +10,7 @@ namespace gpuarr {
 namespace {
 
 std::atomic<WarningHandler> warning_handler{nullptr};
+std::atomic<std::string*> late_warning{nullptr};
 
 }  // namespace
 
@@ -39,6 +41,16 @@ void warn(WarningKind kind, const std::string& message) {
   if (handler != nullptr && !call_python([&] { return handler(kind, message.c_str()); })) {
     throw Error(ErrorKind::AlreadyRaised, message);
   }
+}
+
+void warn_later(const std::string& message) {
+  delete late_warning.exchange(new std::string(message));
+}
+
+void issue_late_warning() {
+  if (late_warning == nullptr) return;
+  const std::unique_ptr<std::string> message(late_warning.exchange(nullptr));
+  if (message) warn(WarningKind::Runtime, *message);
 }
 
 }  // namespace gpuarr

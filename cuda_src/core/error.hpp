@@ -61,4 +61,9 @@ void set_warning_handler(WarningHandler handler);
 // May run Python code and may throw, so never call it under a lock or inside an Access.
 void warn(WarningKind kind, const std::string& message);
 
+// For code that holds a lock: leaves a RuntimeWarning for the next `issue_late_warning`, in place
+// of any that is still waiting.
+void warn_later(const std::string& message);
+void issue_late_warning();
+
 }  // namespace gpuarr

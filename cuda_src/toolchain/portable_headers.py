@@ -17,7 +17,6 @@ ROOTS = (
     "ops/reducers/variance.hpp",
     "backend/cuda/reduce/columns.cuh",
     "backend/cuda/reduce/rows.cuh",
-    "backend/cuda/reduce/thin.cuh",
     "backend/cuda/compiled/[!.]*.cuh",
 )
 

@@ -60,6 +60,17 @@ def compile_kernel(str text not None, str entry not None, int architecture=90, b
     return <bytes>job.get().image, job.get().symbol.decode()
 
 
+def rehearse(work):
+    """Call `work` on the CPU, and return the text and entry of each kernel that a GPU would run."""
+    cdef vector[cpp_compiler.Source] sources
+    cpp_compiler.start_rehearsal()
+    try:
+        work()
+    finally:
+        sources = cpp_compiler.finish_rehearsal()
+    return [(sources[i].text.decode(), sources[i].entry.decode()) for i in range(sources.size())]
+
+
 def wait_for_compilations():
     with nogil:
         cpp_compiler.wait_for_all()

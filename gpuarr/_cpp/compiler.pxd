@@ -50,3 +50,8 @@ cdef extern from "backend/compiler/compiler.hpp" namespace "gpuarr::compiler" no
         int version
 
     NvrtcStatus nvrtc_status() except +raise_error
+
+
+cdef extern from "backend/rehearsal.hpp" namespace "gpuarr" nogil:
+    void start_rehearsal()
+    vector[Source] finish_rehearsal() except +raise_error

@@ -5,6 +5,7 @@
 #include "backend/cpu/reduce.hpp"
 #include "backend/host_pages.hpp"
 #include "backend/parallel_copy.hpp"
+#include "backend/rehearsal.hpp"
 #include "core/counters.hpp"
 
 namespace gpuarr {
@@ -17,11 +18,13 @@ class CpuBackend final : public Backend {
 
   void run(const ElementwiseTask& task, Scratch& /*scratch*/) override {
     increment(Counter::Launches);
+    rehearse(task);
     cpu::interpret(task);
   }
 
   void reduce(const ReductionTask& task, Scratch& /*scratch*/) override {
     increment(Counter::Launches);
+    rehearse(task);
     cpu::reduce(task);
   }
 

@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "backend/backends.hpp"
+#include "backend/cuda/compiled/kernels.hpp"
 #include "backend/cuda/handles.hpp"
 #include "backend/cuda/interpreter.hpp"
 #include "backend/cuda/pages.hpp"
@@ -14,8 +15,13 @@ namespace gpuarr {
 namespace cuda {
 namespace {
 
-Gpu describe(int index) {
-  Gpu gpu;
+int architecture_of(int index) {
+  const GpuStatus& gpu = cuda_status().gpus[index];
+  return 10 * gpu.major + gpu.minor;
+}
+
+Gpu describe(int index, CompiledKernels& kernels) {
+  Gpu gpu{.kernels = &kernels};
   check(cudaDeviceGetAttribute(&gpu.multiprocessors, cudaDevAttrMultiProcessorCount, index),
         "describing the GPU");
   return gpu;
@@ -26,7 +32,8 @@ class CudaBackend final : public Backend {
  public:
   explicit CudaBackend(int index)
       : context_(retain_context(index)),
-        gpu_(describe(index)),
+        kernels_(architecture_of(index)),
+        gpu_(describe(index, kernels_)),
         pages_(index, context_),
         ring_(context_) {}
 
@@ -34,7 +41,7 @@ class CudaBackend final : public Backend {
 
   void run(const ElementwiseTask& task, Scratch& /*scratch*/) override {
     const ContextScope scope(context_);
-    interpret(task, gpu_);
+    if (!kernels_.run(task)) interpret(task, gpu_);
   }
 
   void reduce(const ReductionTask& task, Scratch& scratch) override {
@@ -68,6 +75,7 @@ class CudaBackend final : public Backend {
 
  private:
   CUcontext context_;
+  CompiledKernels kernels_;
   Gpu gpu_;
   GpuPages pages_;
   PinnedRing ring_;
@@ -86,6 +94,7 @@ Backend& cuda_backend(int index) {
   Backend& backend = *(backends[index] = new cuda::CudaBackend(index));
   lock.unlock();
 
+  compiler::prepare();
   if (const GpuStatus& gpu = cuda_status().gpus[index]; gpu.runs_from_ptx) {
     warn(WarningKind::User,
          concat("gpuarr has no machine code for the ", gpu.name, ", so the driver compiles its ",

@@ -29,15 +29,23 @@ void* look_up(const char* name, int version) {
   return function;
 }
 
-Driver load_driver() {
-  Driver loaded;
 #define GA_LOOK_UP(name, version) \
   loaded.name = reinterpret_cast<decltype(loaded.name)>(look_up(#name, version));
+
+Driver load_driver() {
+  Driver loaded;
   GA_FOR_EACH_DRIVER_CALL(GA_LOOK_UP)
-#undef GA_LOOK_UP
   pthread_atfork(nullptr, nullptr, [] { in_forked_child = true; });
   return loaded;
 }
+
+ModuleCalls load_module_calls() {
+  ModuleCalls loaded;
+  GA_FOR_EACH_MODULE_CALL(GA_LOOK_UP)
+  return loaded;
+}
+
+#undef GA_LOOK_UP
 
 [[noreturn]] void report(bool out_of_memory, const char* doing, const char* reason) {
   fail(out_of_memory ? ErrorKind::OutOfMemory : ErrorKind::Runtime, "CUDA failed while ", doing,
@@ -56,6 +64,11 @@ void refuse_forked_child() {
 
 const Driver& driver() {
   static const Driver loaded = load_driver();
+  return loaded;
+}
+
+const ModuleCalls& module_calls() {
+  static const ModuleCalls loaded = load_module_calls();
   return loaded;
 }
 

@@ -24,13 +24,24 @@ namespace gpuarr::cuda {
   X(cuMemUnmap, 10020)                    \
   X(cuMemSetAccess, 10020)
 
-struct Driver {
+// Only compiled kernels need these.
+#define GA_FOR_EACH_MODULE_CALL(X) \
+  X(cuModuleLoadData, 2000)        \
+  X(cuModuleGetFunction, 2000)     \
+  X(cuLaunchKernel, 4000)
+
 #define GA_MEMBER(name, version) PFN_##name##_v##version name = nullptr;
+struct Driver {
   GA_FOR_EACH_DRIVER_CALL(GA_MEMBER)
-#undef GA_MEMBER
 };
 
+struct ModuleCalls {
+  GA_FOR_EACH_MODULE_CALL(GA_MEMBER)
+};
+#undef GA_MEMBER
+
 const Driver& driver();
+const ModuleCalls& module_calls();
 
 void check(CUresult status, const char* doing);
 

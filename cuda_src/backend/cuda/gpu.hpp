@@ -4,9 +4,12 @@
 
 namespace gpuarr::cuda {
 
+class CompiledKernels;
+
 // What launches need to know of a card.
 struct Gpu {
   int multiprocessors = 0;
+  CompiledKernels* kernels = nullptr;
 };
 
 // Throws unless `status` is success. `doing` completes "CUDA failed while ...".

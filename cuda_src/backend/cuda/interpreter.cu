@@ -3,6 +3,7 @@
 #include "backend/cuda/interpreter.hpp"
 
 #include "backend/cuda/interpreter_launch.hpp"
+#include "core/counters.hpp"
 #include "ops/compute.hpp"
 
 namespace gpuarr::cuda {
@@ -203,6 +204,7 @@ void interpret(const ElementwiseTask& task, const Gpu& gpu) {
   do {
     interpret_tiles<<<blocks, kThreads, kInterpreterWarps * launch.warp_bytes>>>(launch);
     check(cudaGetLastError(), "launching an elementwise kernel");
+    increment(Counter::Launches);
   } while (advance_launch(launch, task));
 }
 

@@ -1,10 +1,13 @@
 #pragma once
 
+#include "backend/cuda/compiled/kernels.hpp"
 #include "backend/cuda/reduce/columns.cuh"
 #include "backend/cuda/reduce/family.hpp"
 #include "backend/cuda/reduce/rows.cuh"
 #include "backend/cuda/reduce/strategy.hpp"
 #include "backend/cuda/reduce/thin.cuh"
+#include "backend/cuda/reduce/tiles.hpp"
+#include "core/counters.hpp"
 
 namespace gpuarr::cuda {
 
@@ -29,18 +32,15 @@ StoredLoader<T> loader_for(const ReductionTask& task, const Strategy& strategy) 
           is_aligned(task, strategy, sizeof(T))};
 }
 
-template <class Reducer>
-void launch_reduction(const Reducer& reducer, const ReductionTask& task, const Gpu& gpu,
-                      Scratch& scratch) {
-  using Partial = typename Reducer::Partial;
-  const Strategy strategy = choose_strategy(task.plan, kBatching<Reducer>, gpu);
-  const auto loader = loader_for<typename Reducer::Input>(task, strategy);
-  Sink<Reducer> sink{task.results, nullptr, task.plan.outputs()};
-  if (strategy.spans > 1) {
-    const size_t bytes = strategy.spans * sink.outputs * sizeof(Partial);
-    sink.partials = reinterpret_cast<Partial*>(scratch.allocate(bytes));
-  }
+inline void check_launch() {
+  check(cudaGetLastError(), "launching a reduction");
+  increment(Counter::Launches);
+}
 
+template <class Reducer>
+void launch_stored(const Reducer& reducer, const ReductionTask& task, const Strategy& strategy,
+                   const Sink<Reducer>& sink) {
+  const auto loader = loader_for<typename Reducer::Input>(task, strategy);
   if (const auto* rows = std::get_if<RowGeometry>(&strategy.geometry)) {
     reduce_rows<<<strategy.blocks, strategy.threads>>>(reducer, loader, *rows, sink);
   } else if constexpr (!reducers::WholeArraysOnly<Reducer>) {
@@ -57,14 +57,57 @@ void launch_reduction(const Reducer& reducer, const ReductionTask& task, const G
       kernel<<<strategy.blocks, strategy.threads>>>(reducer, loader, thin, sink.results);
     }
   }
-  check(cudaGetLastError(), "launching a reduction");
+  check_launch();
+}
+
+// A tile counts positions from its own start. Block y takes span y.
+template <class Partial>
+__global__ void shift_positions(Partial* partials, int64_t pitch, int64_t outputs, int64_t shift) {
+  const int64_t output = int64_t{blockIdx.x} * kReduceThreads + threadIdx.x;
+  if (output < outputs) partials[blockIdx.y * pitch + output].position += shift;
+}
+
+// See Note [Reducing tile by tile].
+template <class Reducer>
+void launch_tile(const Reducer& reducer, const TileReduction& tile, Sink<Reducer> sink) {
+  sink.results = tile.task.results;
+  if (sink.partials != nullptr) sink.partials += tile.first_span * sink.outputs + tile.first_output;
+  launch_stored(reducer, tile.task, tile.strategy, sink);
+  if constexpr (requires { sink.partials->position; }) {
+    if (tile.first_position == 0) return;
+    const int64_t outputs = tile.task.plan.outputs();
+    const dim3 blocks(ceil_div<int64_t>(outputs, kReduceThreads), tile.strategy.spans);
+    shift_positions<<<blocks, kReduceThreads>>>(sink.partials, sink.outputs, outputs,
+                                                tile.first_position);
+    check_launch();
+  }
+}
+
+template <class Reducer>
+void launch_reduction(const Reducer& reducer, const ReductionTask& task, const Gpu& gpu,
+                      Scratch& scratch) {
+  using Partial = typename Reducer::Partial;
+  const Strategy strategy = choose_strategy(task.plan, kBatching<Reducer>, gpu);
+  Sink<Reducer> sink{task.results, nullptr, task.plan.outputs()};
+  if (strategy.spans > 1) {
+    const size_t bytes = strategy.spans * sink.outputs * sizeof(Partial);
+    sink.partials = reinterpret_cast<Partial*>(scratch.allocate(bytes));
+  }
+
+  if (task.producer == nullptr) {
+    launch_stored(reducer, task, strategy, sink);
+  } else if (!gpu.kernels->reduce(*task.producer, {typeid(Reducer), kBatching<Reducer>}, strategy,
+                                  &reducer, &sink)) {
+    reduce_in_tiles(task, strategy, kBatching<Reducer>, gpu, scratch,
+                    [&](const TileReduction& tile) { launch_tile(reducer, tile, sink); });
+  }
 
   if (strategy.spans > 1) {
     const MergeGeometry merge = choose_merge(sink.outputs, strategy.spans, gpu);
     const auto blocks =
         static_cast<unsigned>(ceil_div(sink.outputs, int64_t{1} << merge.width_bits));
     merge_spans<<<blocks, kReduceThreads>>>(reducer, merge, sink.partials, sink.results);
-    check(cudaGetLastError(), "launching a reduction");
+    check_launch();
   }
 }
 

@@ -1,0 +1,107 @@
+#include "backend/cuda/compiled/kernels.hpp"
+
+#include "backend/cuda/compiled/source.hpp"
+#include "core/counters.hpp"
+#include "core/error.hpp"
+
+namespace gpuarr::cuda {
+namespace {
+
+// A program is compiled once it has been interpreted over this many elements: at once if it is
+// large, and after 64 calls if it is small. Below that the interpreter loses some microseconds.
+constexpr int64_t kElementsBeforeCompiling = int64_t{1} << 20;
+constexpr int64_t kElementsPerCall = kElementsBeforeCompiling / 64;
+
+constexpr size_t kMostColdPrograms = 4096;
+
+bool may_compile() { return compiler::mode() != compiler::Mode::Off; }
+
+void queue(CUfunction function, const CompiledLaunch& launch,
+           std::initializer_list<const void*> parameters) {
+  // The driver only reads them.
+  auto** pointers = const_cast<void**>(parameters.begin());
+  check(module_calls().cuLaunchKernel(function, launch.blocks, 1, 1, launch.threads, 1, 1,
+                                      launch.shared_bytes, CU_STREAM_LEGACY, pointers, nullptr),
+        "launching a compiled kernel");
+  increment(Counter::Launches);
+}
+
+void report(const std::string& problem) {
+  if (static std::atomic<bool> reported{false}; reported.exchange(true)) return;
+  warn_later(
+      concat("gpuarr could not compile a kernel, and interprets it instead, which is slower "
+             "but gives the same results: ",
+             problem));
+}
+
+}  // namespace
+
+bool CompiledKernels::run(const ElementwiseTask& task) {
+  if (!may_compile()) return false;
+  const std::optional<CompiledLaunch> launch = plan_launch(task);
+  CUfunction function = launch ? find(*launch) : nullptr;
+  if (!launch || function == nullptr) return false;
+  queue(function, *launch, {launch->parameter.data()});
+  return true;
+}
+
+bool CompiledKernels::reduce(const Producer& producer, const ReducerInfo& info,
+                             const Strategy& strategy, const void* reducer, const void* sink) {
+  if (!may_compile()) return false;
+  const std::optional<CompiledLaunch> launch = plan_launch(producer, info, strategy);
+  CUfunction function = launch ? find(*launch) : nullptr;
+  if (!launch || function == nullptr) return false;
+  const void* geometry =
+      std::visit([](const auto& chosen) -> const void* { return &chosen; }, strategy.geometry);
+  queue(function, *launch, {reducer, launch->parameter.data(), geometry, sink});
+  return true;
+}
+
+CUfunction CompiledKernels::find(const CompiledLaunch& launch) {
+  const std::lock_guard lock(mutex_);
+  forget_cold_programs();
+  Entry& entry = entries_[launch.blueprint.key()];
+  if (entry.function != nullptr || entry.has_failed || !compiler::is_available()) {
+    return entry.function;
+  }
+  const bool waits = compiler::mode() == compiler::Mode::Wait;
+  if (entry.job == nullptr) {
+    entry.interpreted += std::max(launch.elements, kElementsPerCall);
+    if (entry.interpreted < kElementsBeforeCompiling && !waits) return nullptr;
+    entry.job = compiler::submit(write_source(launch.blueprint), architecture_);
+  }
+  if (waits) compiler::wait_for(*entry.job);
+  if (entry.job->state != compiler::Job::State::Queued) load(entry);
+  return entry.function;
+}
+
+void CompiledKernels::forget_cold_programs() {
+  if (entries_.size() < kept_entries_ + kMostColdPrograms) return;
+  std::erase_if(entries_, [](const auto& item) {
+    const Entry& entry = item.second;
+    return entry.job == nullptr && entry.function == nullptr && !entry.has_failed;
+  });
+  kept_entries_ = entries_.size();
+}
+
+// On the calling thread, so that the compiler's never touches the driver.
+void CompiledKernels::load(Entry& entry) {
+  const std::shared_ptr<const compiler::Job> job = std::move(entry.job);
+  entry.has_failed = true;
+  if (job->state == compiler::Job::State::Failed) {
+    if (compiler::is_available()) report(job->log);
+    return;
+  }
+  try {
+    CUmodule module = nullptr;
+    CUfunction function = nullptr;
+    check(module_calls().cuModuleLoadData(&module, job->image.c_str()), "loading it");
+    check(module_calls().cuModuleGetFunction(&function, module, job->symbol.c_str()), "loading it");
+    entry.function = function;
+    entry.has_failed = false;
+  } catch (const Error& error) {
+    report(error.what());
+  }
+}
+
+}  // namespace gpuarr::cuda

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <unordered_map>
+
+#include "backend/compiler/compiler.hpp"
+#include "backend/cuda/compiled/blueprint.hpp"
+#include "backend/cuda/driver.hpp"
+
+namespace gpuarr::cuda {
+
+// One GPU's compiled kernels, and the choice of which programs deserve one. Each method queues the
+// task on the default stream if its kernel is there, and otherwise returns false at once; only
+// `compiler::Mode::Wait` waits. The context must be current. Kernels stay loaded for good.
+class CompiledKernels {
+ public:
+  explicit CompiledKernels(int architecture) : architecture_(architecture) {}
+
+  bool run(const ElementwiseTask& task);
+  // `reducer` and `sink` point to the kernel's parameters of those names.
+  bool reduce(const Producer& producer, const ReducerInfo& info, const Strategy& strategy,
+              const void* reducer, const void* sink);
+
+ private:
+  struct Entry {
+    int64_t interpreted = 0;  // elements so far
+    std::shared_ptr<const compiler::Job> job;
+    CUfunction function = nullptr;
+    bool has_failed = false;
+  };
+
+  CUfunction find(const CompiledLaunch& launch);
+  void forget_cold_programs();
+  static void load(Entry& entry);
+
+  int architecture_;
+  std::mutex mutex_;
+  std::unordered_map<std::string, Entry> entries_;
+  size_t kept_entries_ = 0;  // after cold ones were last forgotten
+};
+
+}  // namespace gpuarr::cuda
