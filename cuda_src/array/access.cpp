@@ -28,8 +28,9 @@ Access::Access(Arrays reads, Arrays writes)
       storages.push_back(array->storage().get());
     }
   }
+  const std::span<Storage* const> all = storages;
   graph.with_room([&] {
-    const Graph::Lock lock = graph.settle(reads, writes);
+    const Graph::Lock lock = graph.settle(all.first(reads.size()), all.last(writes.size()));
     begin(storages);
   });
 }
@@ -77,7 +78,7 @@ Export::Export(Array array) : array_(std::move(array)) {
   Graph& graph = array_.storage()->graph();
   graph.with_room([&] {
     // The other library may write, even where it is asked not to.
-    const Graph::Lock lock = graph.settle({}, std::array<const Array*, 1>{&array_});
+    const Graph::Lock lock = graph.settle({}, std::array{array_.storage().get()});
     graph.pool().begin_export(array_.storage()->block_);
   });
 }

@@ -4,14 +4,6 @@
 
 namespace gpuarr {
 
-Array::Array(std::shared_ptr<Storage> storage, DType dtype, Dims shape, Dims strides,
-             int64_t offset)
-    : storage_(std::move(storage)),
-      shape_(std::move(shape)),
-      strides_(std::move(strides)),
-      offset_(offset),
-      dtype_(dtype) {}
-
 Array Array::empty(const Dims& shape, DType dtype, Device device) {
   return empty(shape, dtype, device, c_axis_order(shape.size()));
 }
@@ -22,12 +14,8 @@ Array Array::empty(const Dims& shape, DType dtype, Device device, const Dims& ax
           dense_strides(shape, gpuarr::itemsize(dtype), axis_order), 0};
 }
 
-Array Array::view(Dims shape, Dims strides, int64_t shift) const {
-  return view(dtype_, std::move(shape), std::move(strides), shift);
-}
-
-Array Array::view(DType dtype, Dims shape, Dims strides, int64_t shift) const {
-  Array view(storage_, dtype, std::move(shape), std::move(strides), offset_ + shift);
+Array Array::view(DType dtype, const Dims& shape, const Dims& strides, int64_t shift) const {
+  Array view(storage_, dtype, shape, strides, offset_ + shift);
   view.writeable_ = writeable_;
   return view;
 }

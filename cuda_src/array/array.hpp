@@ -16,8 +16,14 @@ class Storage;
 class Array {
  public:
   // Views nothing; only for Cython, which must construct before it assigns.
-  Array() = default;
-  Array(std::shared_ptr<Storage> storage, DType dtype, Dims shape, Dims strides, int64_t offset);
+  Array() {}  // NOLINT(modernize-use-equals-default): that would let `Array()` clear it all
+  Array(std::shared_ptr<Storage> storage, DType dtype, const Dims& shape, const Dims& strides,
+        int64_t offset)
+      : storage_(std::move(storage)),
+        shape_(shape),
+        strides_(strides),
+        offset_(offset),
+        dtype_(dtype) {}
 
   // Uninitialised and dense, in C order or in `axis_order`; see Note [Axis order].
   static Array empty(const Dims& shape, DType dtype, Device device);
@@ -25,8 +31,10 @@ class Array {
 
   // Another view of the storage, as writeable as this one. `shift` moves the first element by that
   // many bytes. The caller vouches that the view stays inside the storage.
-  Array view(Dims shape, Dims strides, int64_t shift = 0) const;
-  Array view(DType dtype, Dims shape, Dims strides, int64_t shift = 0) const;
+  Array view(const Dims& shape, const Dims& strides, int64_t shift = 0) const {
+    return view(dtype_, shape, strides, shift);
+  }
+  Array view(DType dtype, const Dims& shape, const Dims& strides, int64_t shift = 0) const;
 
   const std::shared_ptr<Storage>& storage() const { return storage_; }
   Device device() const;

@@ -12,8 +12,8 @@ Term Computation::read(const Scalar& scalar, DType dtype) {
 }
 
 Term Computation::read(const Operand& operand, DType dtype) {
-  if (const auto* array = std::get_if<Array>(&operand)) return cast(read(*array), dtype);
-  return read(std::get<Scalar>(operand), dtype);
+  if (const auto* array = operand.array()) return cast(read(*array), dtype);
+  return read(*operand.scalar(), dtype);
 }
 
 Term Computation::apply(Ufunc ufunc, DType dtype, std::initializer_list<Term> inputs) {
@@ -21,8 +21,8 @@ Term Computation::apply(Ufunc ufunc, DType dtype, std::initializer_list<Term> in
 }
 
 void Computation::write(const Array& output, Term term, const Term* mask) {
-  expression_->outputs.push_back(
-      {output, cast(term, output.dtype()), mask == nullptr ? std::nullopt : std::optional(*mask)});
+  expression_->outputs.emplace_back(output, cast(term, output.dtype()),
+                                    mask == nullptr ? std::nullopt : std::optional(*mask));
 }
 
 void Computation::run() {

@@ -81,7 +81,7 @@ Array as_bytes(const Array& array) {
   Dims strides = array.strides();
   shape.push_back(array.itemsize());
   strides.push_back(1);
-  return array.view(DType::UInt8, std::move(shape), std::move(strides));
+  return array.view(DType::UInt8, shape, strides);
 }
 
 Array view_tensor(const Tensor& tensor, std::shared_ptr<void> owner) {

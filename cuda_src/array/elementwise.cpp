@@ -26,12 +26,12 @@ bool changes_nothing(const Array& destination, const Array& source) {
 }  // namespace
 
 OperandType type_of(const Operand& operand) {
-  if (const auto* array = std::get_if<Array>(&operand)) return {array->dtype(), false};
-  return type_of(std::get<Scalar>(operand));
+  if (const auto* array = operand.array()) return {array->dtype(), false};
+  return type_of(*operand.scalar());
 }
 
 void assign(const Array& destination, const Operand& source) {
-  if (const auto* array = std::get_if<Array>(&source)) {
+  if (const auto* array = source.array()) {
     check_assignable(array->shape(), destination.shape());
     if (changes_nothing(destination, *array)) return;
   }

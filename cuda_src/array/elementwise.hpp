@@ -2,16 +2,27 @@
 
 // Elementwise operations with NumPy's broadcasting, promotion and overlap rules.
 
-#include <optional>
-#include <variant>
-
 #include "array/array.hpp"
 #include "core/promotion.hpp"
 #include "core/scalar.hpp"
 
 namespace gpuarr {
 
-using Operand = std::variant<Array, Scalar>;
+// A scalar, or an array that must outlive the operand.
+class Operand {
+ public:
+  Operand() = default;
+  Operand(const Array& array) : array_(&array) {}
+  Operand(const Scalar& scalar) : scalar_(scalar) {}
+
+  // One of the two is null.
+  const Array* array() const { return array_; }
+  const Scalar* scalar() const { return array_ == nullptr ? &scalar_ : nullptr; }
+
+ private:
+  const Array* array_ = nullptr;
+  Scalar scalar_;
+};
 
 OperandType type_of(const Operand& operand);
 

@@ -5,6 +5,37 @@
 namespace gpuarr {
 namespace {
 
+// The memory of expressions that this thread has destroyed.
+class Spares {
+ public:
+  Spares() = default;
+  Spares(const Spares&) = delete;
+  Spares& operator=(const Spares&) = delete;
+  ~Spares() {
+    while (count_ > 0) ::operator delete(take());
+  }
+
+  void* take() {
+    if (count_ == 0) return ::operator new(sizeof(Expression));
+    --count_;
+    return std::exchange(first_, *static_cast<void**>(first_));
+  }
+
+  void keep(void* memory) noexcept {
+    if (count_ == kMost) return ::operator delete(memory);
+    ++count_;
+    *static_cast<void**>(memory) = std::exchange(first_, memory);
+  }
+
+ private:
+  static constexpr size_t kMost = 4096;
+
+  void* first_ = nullptr;  // each holds the address of the next
+  size_t count_ = 0;
+};
+
+thread_local Spares spares;
+
 void link(Expression::Input& input) {
   auto& readers = input.array.storage()->readers;
   input.slot = readers.size();
@@ -20,6 +51,10 @@ void unlink(const Expression::Input& input) {
 
 }  // namespace
 
+void* Expression::operator new(size_t /*bytes*/) { return spares.take(); }
+
+void Expression::operator delete(void* memory) noexcept { spares.keep(memory); }
+
 Expression::~Expression() {
   for (const Input& input : inputs) {
     if (input.reader != nullptr) unlink(input);
@@ -27,8 +62,7 @@ Expression::~Expression() {
 }
 
 Term Expression::read(const Array& array) {
-  inputs.reserve(2);
-  inputs.push_back({array});
+  inputs.emplace_back(array);
   return steps.load(array.dtype());
 }
 
@@ -63,13 +97,31 @@ bool Expression::counts_positions() const {
       steps.steps(), [](const Instruction& step) { return step.opcode == Opcode::Position; });
 }
 
+StorageList Expression::beneath(bool unless_live) const {
+  StorageList list;
+  const auto add_inputs = [&](const Expression& expression) {
+    for (const Input& input : expression.inputs) {
+      const Storage* storage = input.array.storage().get();
+      if (unless_live && storage->is_live()) continue;
+      if (std::ranges::find(list, storage) == list.end()) list.push_back(storage);
+    }
+  };
+  add_inputs(*this);
+  // NOLINTNEXTLINE(modernize-loop-convert): the list grows
+  for (size_t i = 0; i < list.size(); ++i) {
+    if (const Expression* expression = list[i]->expression()) add_inputs(*expression);
+  }
+  return list;
+}
+
 Weight Expression::weigh() const {
   Weight total{steps.steps().size(), inputs.size(), arguments.size()};
   for (const Input& input : inputs) {
     const Expression* beneath = input.array.storage()->expression();
     if (beneath == nullptr) continue;
-    // It takes the place of a load.
-    total.steps += beneath->weight.steps - 1;
+    // It takes the place of a load, whose step still counts, or a chain of copies would weigh
+    // nothing.
+    total.steps += beneath->weight.steps;
     total.loads += beneath->weight.loads - 1;
     total.arguments += beneath->weight.arguments;
   }

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <optional>
-#include <vector>
 
 #include "array/array.hpp"
+#include "core/bounded_vector.hpp"
 #include "core/scalar.hpp"
 #include "ops/program.hpp"
 
@@ -16,9 +16,13 @@ struct Weight {
   size_t arguments = 0;
 };
 
+using StorageList = SmallVector<const Storage*, 64>;
+
 // One call's elementwise work, with the arrays that it reads; see Note [Deferral]. Once it is
 // attached, only its graph may touch or destroy it, under the graph's lock.
 struct Expression {
+  static constexpr size_t kMaxInputs = kMaxSources + 1;  // and a mask
+
   struct Input {
     Array array;                   // broadcasts to `shape`
     Expression* reader = nullptr;  // null until attached
@@ -32,10 +36,14 @@ struct Expression {
     std::optional<Term> mask;
   };
 
-  Expression() = default;
+  Expression() {}  // NOLINT(modernize-use-equals-default): that would let `new` clear it all
   Expression(const Expression&) = delete;
   Expression& operator=(const Expression&) = delete;
   ~Expression();
+
+  // Each call makes one, and malloc would be a tenth of its cost, so their memory is recycled.
+  static void* operator new(size_t bytes);
+  static void operator delete(void* memory) noexcept;
 
   Term read(const Array& array);
   Term read(const Scalar& scalar);
@@ -47,18 +55,21 @@ struct Expression {
   bool reads_shared_memory() const;
   bool counts_positions() const;
 
+  // Each storage that it depends on, once. With `unless_live`, stops short of the live ones.
+  StorageList beneath(bool unless_live) const;
+
   // Counts what pending inputs share as often as it is used, so it may be too high.
   Weight weigh() const;
   // Of the pending inputs but those `ignored`, the one with the most steps; null if there is none.
   Storage* heaviest_input(std::span<Storage* const> ignored = {}) const;
 
   ProgramBuilder steps;  // without stores; Load k reads input k
-  std::vector<Input> inputs;
+  BoundedVector<Input, kMaxInputs> inputs;
   SmallVector<Scalar, 2> arguments;
   Dims shape;
 
   // Either it is written to arrays...
-  std::vector<Output> outputs;
+  BoundedVector<Output, kMaxUfuncOutputs> outputs;
 
   // ...or it stands for the bytes of a pending storage, which it fills densely.
   Storage* result = nullptr;

@@ -23,15 +23,14 @@ bool follows_axes(const FusedView& view, const Dims& shape, const Expression& ex
 
 // Turns a view of a dense result into the same view of each input. That takes every axis of the
 // view to run along one of the result's, without passing its end.
-std::optional<std::vector<FusedView>> project(const FusedView& view, const Dims& shape,
-                                              const Expression& expression) {
+bool project(const FusedView& view, const Dims& shape, const Expression& expression,
+             InputViews& inputs) {
   StrideTable table(expression.shape.size());
   table.add(expression.shape, expression.strides);
-  std::vector<FusedView> inputs;
   for (const Expression::Input& input : expression.inputs) {
     const Array& array = input.array;
     table.add(array.shape(), array.strides());
-    inputs.push_back({array.storage().get(), array.dtype(), array.offset(), Dims(shape.size())});
+    inputs.emplace_back(array.storage().get(), array.dtype(), array.offset(), Dims(shape.size()));
   }
   // Merged axes let more reshapes through. The result is operand 0.
   const IterationPlan plan = plan_iteration(expression.shape, table, 0);
@@ -51,12 +50,12 @@ std::optional<std::vector<FusedView>> project(const FusedView& view, const Dims&
     while (view.strides[axis] % plan.strides.at(0, own) != 0) ++own;
     const int64_t step = view.strides[axis] / plan.strides.at(0, own);
     (step < 0 ? lowest : highest)[own] += step * (shape[axis] - 1);
-    if (lowest[own] < 0 || highest[own] >= plan.shape[own]) return std::nullopt;
+    if (lowest[own] < 0 || highest[own] >= plan.shape[own]) return false;
     for (size_t i = 0; i < inputs.size(); ++i) {
       inputs[i].strides[axis] = step * plan.strides.at(i + 1, own);
     }
   }
-  return inputs;
+  return true;
 }
 
 bool is_overwritten_early(const FusedView& view, const Dims& shape, const Array& output) {
@@ -78,9 +77,8 @@ const Fusion::Source* find(std::span<const Fusion::Source> sources, const FusedV
 
 Fusion::Fusion(const Expression& expression, std::span<Storage* const> opaque)
     : shape_(expression.shape), opaque_(opaque), root_(&expression) {
-  std::vector<FusedView> inputs;
-  inputs.reserve(expression.inputs.size());
-  for (const Expression::Input& input : expression.inputs) inputs.push_back(view_of(input.array));
+  InputViews inputs;
+  view_inputs(expression, inputs);
   const Terms terms = expand(expression, inputs);
   for (const Expression::Output& output : expression.outputs) {
     builder_.store(output.array.dtype(), terms[output.term.instruction],
@@ -100,7 +98,7 @@ Fusion::Fusion(const Array& array, std::span<Storage* const> opaque)
 
 void Fusion::finish(Storage* heaviest) {
   steps_ = {builder_.steps().begin(), builder_.steps().end()};
-  program_ = builder_.finish();
+  if (!is_too_large_) program_ = builder_.finish();
   if (!program_) obstacle_ = heaviest;
 }
 
@@ -113,14 +111,18 @@ FusedView Fusion::view_of(const Array& array) const {
   return view;
 }
 
-std::optional<std::vector<FusedView>> Fusion::inputs_through(const FusedView& view) const {
+void Fusion::view_inputs(const Expression& expression, InputViews& inputs) const {
+  for (const Expression::Input& input : expression.inputs)
+    inputs.emplace_back(view_of(input.array));
+}
+
+// Finds the views of a pending storage's inputs that give `view` of it; false if there are none.
+bool Fusion::follow(const FusedView& view, InputViews& inputs) const {
   const Expression& expression = *view.storage->expression();
-  if (view.dtype != expression.value.dtype) return std::nullopt;
-  if (!follows_axes(view, shape_, expression)) return project(view, shape_, expression);
-  std::vector<FusedView> inputs;
-  inputs.reserve(expression.inputs.size());
-  for (const Expression::Input& input : expression.inputs) inputs.push_back(view_of(input.array));
-  return inputs;
+  if (view.dtype != expression.value.dtype) return false;
+  if (!follows_axes(view, shape_, expression)) return project(view, shape_, expression, inputs);
+  view_inputs(expression, inputs);
+  return true;
 }
 
 bool Fusion::may_compute(const FusedView& view) const {
@@ -128,19 +130,21 @@ bool Fusion::may_compute(const FusedView& view) const {
 }
 
 Term Fusion::read(const FusedView& view) {
+  // Past the limit the program is of no use, and terms could not number its steps.
+  is_too_large_ = is_too_large_ || builder_.steps().size() >= kMaxInstructions;
+  if (is_too_large_) return {};
   if (!may_compute(view)) return load(view);
   if (const Source* known = find(computed_, view)) return known->term;
-  // Past the limit the program is of no use, and terms could not number its steps.
-  const bool has_room = builder_.steps().size() <= kMaxInstructions;
-  const auto inputs = has_room ? inputs_through(view) : std::nullopt;
-  if (!inputs) {
+  InputViews inputs;
+  if (!follow(view, inputs)) {
     obstacle_ = view.storage;
     return load(view);
   }
   const Expression& expression = *view.storage->expression();
-  const Term term = expand(expression, *inputs)[expression.value.instruction];
-  computed_.reserve(8);
-  computed_.push_back({view, term});
+  const Term term = expand(expression, inputs)[expression.value.instruction];
+  // Copies take no steps, so there can be more of these than there are steps.
+  is_too_large_ = is_too_large_ || computed_.size() == kMaxInstructions;
+  if (!is_too_large_) computed_.emplace_back(view, term);
   return term;
 }
 
@@ -151,11 +155,10 @@ Term Fusion::load(const FusedView& view) {
       if (is_overwritten_early(view, shape_, output.array)) conflict_ = root_input_;
     }
   }
-  loaded_.reserve(4);
   return loaded_.emplace_back(view, builder_.load(view.dtype)).term;
 }
 
-Fusion::Terms Fusion::expand(const Expression& expression, InputViews inputs) {
+Fusion::Terms Fusion::expand(const Expression& expression, const InputViews& inputs) {
   const std::span<const Instruction> steps = expression.steps.steps();
   Terms terms(steps.size());
   // Pending inputs come first, so that no register waits while they are computed.

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <span>
-#include <vector>
 
 #include "array/expression.hpp"
 #include "core/iteration_plan.hpp"
@@ -17,6 +16,8 @@ struct FusedView {
 
   bool operator==(const FusedView&) const = default;
 };
+
+using InputViews = BoundedVector<FusedView, Expression::kMaxInputs>;
 
 // Flattens an expression, and all that is pending beneath it, into one program over stored arrays.
 // It changes nothing. It lives under the graph's lock, and only until something is evaluated.
@@ -49,7 +50,11 @@ class Fusion {
   std::span<const Source> computed() const { return computed_; }
   // The program without its stores and before registers are assigned.
   std::span<const Instruction> steps() const { return steps_; }
-  Weight weight() const { return {steps_.size(), loaded_.size(), arguments_.size()}; }
+  // A pending view counts as a step even if it is only a copy.
+  Weight weight() const {
+    return {std::max(steps_.size(), computed_.size() + loaded_.size()), loaded_.size(),
+            arguments_.size()};
+  }
 
   // Of the loaded views.
   StrideTable strides() const;
@@ -58,14 +63,14 @@ class Fusion {
 
  private:
   using Terms = SmallVector<Term, 16>;
-  using InputViews = std::span<const FusedView>;
 
   FusedView view_of(const Array& array) const;
-  std::optional<std::vector<FusedView>> inputs_through(const FusedView& view) const;
+  void view_inputs(const Expression& expression, InputViews& inputs) const;
+  bool follow(const FusedView& view, InputViews& inputs) const;
   bool may_compute(const FusedView& view) const;
   Term read(const FusedView& view);
   Term load(const FusedView& view);
-  Terms expand(const Expression& expression, InputViews inputs);
+  Terms expand(const Expression& expression, const InputViews& inputs);
   void finish(Storage* heaviest);
 
   Dims shape_;
@@ -73,11 +78,12 @@ class Fusion {
   const Expression* root_ = nullptr;
   size_t root_input_ = 0;  // the one being expanded
   ProgramBuilder builder_;
-  SmallVector<Instruction, 12> steps_;
+  SmallVector<Instruction, kMaxInstructions> steps_;
   std::optional<Program> program_;
-  SmallVector<Scalar, 4> arguments_;
-  std::vector<Source> loaded_;
-  std::vector<Source> computed_;
+  SmallVector<Scalar, kMaxArguments> arguments_;
+  BoundedVector<Source, kMaxInstructions> loaded_;
+  BoundedVector<Source, kMaxInstructions> computed_;
+  bool is_too_large_ = false;
   Storage* obstacle_ = nullptr;
   std::optional<size_t> conflict_;
 };

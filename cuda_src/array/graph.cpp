@@ -41,7 +41,7 @@ Array Graph::defer(std::unique_ptr<Expression> given) {
   std::unique_ptr<Expression> expression = std::move(given);
   const bool may_wait = defers() && !expression->reads_shared_memory();
   with_room([&] {
-    finish_postponed_write();
+    finish_postponed_write(*expression);
     wake(*expression);
   });
   if (element_count(expression->shape) == 0) {
@@ -93,6 +93,13 @@ void Graph::forget(Storage& storage) noexcept {
 }
 
 void Graph::wake(const Expression& expression) {
+  const auto is_awake = [](const auto& operand) {
+    return operand.array.storage()->residency() == Residency::Resident;
+  };
+  if (std::ranges::all_of(expression.inputs, is_awake) &&
+      std::ranges::all_of(expression.outputs, is_awake)) {
+    return;
+  }
   SmallVector<Storage*, 6> storages;
   for (const auto& input : expression.inputs) storages.push_back(input.array.storage().get());
   for (const auto& output : expression.outputs) storages.push_back(output.array.storage().get());
@@ -186,8 +193,9 @@ void Graph::launch(const Fusion& fusion, std::span<const FusedView> outputs) {
 bool Graph::absorb(const Array& array, const Array& result,
                    const std::function<void(const Fusion&, Access&)>& consume) {
   const Lock lock(mutex_);
-  finish_postponed_write();
-  wake(std::array{array.storage().get()});
+  const std::array operand{array.storage().get()};
+  finish_postponed_write(operand, {});
+  wake(operand);
   while (array.storage()->is_pending()) {
     const Fusion fusion(array);
     if (store_before(fusion)) continue;
@@ -201,30 +209,17 @@ bool Graph::absorb(const Array& array, const Array& result,
   return false;
 }
 
-Graph::Lock Graph::settle(Arrays reads, Arrays writes) {
+Graph::Lock Graph::settle(std::span<Storage* const> reads, std::span<Storage* const> writes) {
   Lock lock(mutex_);
-  finish_postponed_write();
-  for (const Arrays arrays : {reads, writes}) {
-    for (const Array* array : arrays) {
-      Storage& storage = *array->storage();
-      if (storage.is_pending()) make_room(storage.bytes(), &storage);
-      evaluate(storage);
+  finish_postponed_write(reads, writes);
+  for (const auto storages : {reads, writes}) {
+    for (Storage* storage : storages) {
+      if (storage->is_pending()) make_room(storage->bytes(), storage);
+      evaluate(*storage);
     }
   }
-  for (const Array* array : writes) {
-    detach_readers(*array->storage(), live_readers(*array->storage()));
-  }
+  for (Storage* storage : writes) detach_readers(*storage, live_readers(*storage));
   return lock;
-}
-
-void Graph::evaluate_all() {
-  const Lock lock(mutex_);
-  with_room([&] {
-    finish_postponed_write();
-    for (const auto& storage : live_pending()) {
-      if (storage->residency() == Residency::Resident) evaluate(*storage);
-    }
-  });
 }
 
 Graph::Storages Graph::live_pending() const {

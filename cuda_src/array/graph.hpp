@@ -31,7 +31,6 @@ class Access;
 // call them without the GIL and never inside an Access. None runs Python code.
 class Graph {
  public:
-  using Arrays = std::span<const Array* const>;
   using Lock = std::unique_lock<std::recursive_mutex>;
 
   Graph(Device device, Pool& pool) : device_(device), pool_(pool) {}
@@ -51,11 +50,12 @@ class Graph {
   bool absorb(const Array& array, const Array& result,
               const std::function<void(const Fusion&, Access&)>& consume);
 
-  // Makes the arrays' bytes what they stand for, and lets nothing pending depend on `writes`. That
-  // holds for as long as the lock is held.
-  [[nodiscard]] Lock settle(Arrays reads, Arrays writes);
+  // Makes the storages' bytes what they stand for, and lets nothing pending depend on `writes`.
+  // That holds for as long as the lock is held.
+  [[nodiscard]] Lock settle(std::span<Storage* const> reads, std::span<Storage* const> writes);
   // Gives a pending storage its address. One that was paused or discarded still is afterwards.
   void place(Storage& storage);
+  // All that is live, unless it would resume something.
   void evaluate_all();
 
   // Runs `action`. If memory runs out, releases what only expressions hold and runs it once more.
@@ -108,7 +108,9 @@ class Graph {
   // In graph_writes.cpp.
   bool redefine(std::unique_ptr<Expression>& expression);
   bool try_to_write(Expression& expression, bool may_postpone);
-  void finish_postponed_write();
+  void finish_postponed_write(std::span<Storage* const> reads, std::span<Storage* const> writes);
+  void finish_postponed_write(const Expression& next);
+  bool must_follow_postponed_write(const Storage& storage, bool is_written) const;
   static Storages live_readers(const Storage& storage);
   void detach_readers(Storage& storage, const Storages& readers);
   Array stored_copy(const Array& array);

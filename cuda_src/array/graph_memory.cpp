@@ -17,47 +17,26 @@ constexpr size_t kSearchBytesPerExpression = 1024;
 constexpr size_t kMostPending = 4096;
 constexpr size_t kSmallBytes = size_t{64} << 10;
 
-using StorageList = SmallVector<const Storage*, 64>;
-
-// Lists each storage beneath the expression once. With `unless_live`, stops short of live ones.
-void list_beneath(const Expression& expression, bool unless_live, StorageList& list) {
-  for (const Expression::Input& input : expression.inputs) {
-    const Storage* storage = input.array.storage().get();
-    if ((unless_live && storage->is_live()) || std::ranges::count(list, storage) > 0) continue;
-    list.push_back(storage);
-    if (storage->is_pending()) list_beneath(*storage->expression(), unless_live, list);
-  }
-}
-
-template <class Counts>
-size_t stored_bytes_beneath(const Storage& storage, bool unless_live, Counts counts) {
-  StorageList list;
-  list_beneath(*storage.expression(), unless_live, list);
+size_t stored_bytes(std::span<const Storage* const> storages) {
   size_t bytes = 0;
-  for (const Storage* beneath : list) {
-    if (!beneath->is_pending()) bytes += counts(*beneath);
-  }
+  for (const Storage* storage : storages) bytes += storage->is_pending() ? 0 : storage->bytes();
   return bytes;
 }
 
-// Whether evaluating it would have to resume anything.
-bool reads_paused_memory(const Storage& storage) {
-  return stored_bytes_beneath(storage, false, [](const Storage& beneath) {
-           return beneath.residency() == Residency::Resident ? 0 : beneath.bytes();
-         }) > 0;
-}
-
 size_t bytes_read(const Storage& storage) {
-  return stored_bytes_beneath(storage, false, std::mem_fn(&Storage::bytes));
+  return stored_bytes(storage.expression()->beneath(false));
 }
 
 size_t bytes_kept_alive(const Storage& storage) {
-  return stored_bytes_beneath(storage, true, std::mem_fn(&Storage::bytes));
+  return stored_bytes(storage.expression()->beneath(true));
 }
 
+// Whether it is pending, and evaluating it would resume nothing.
 bool is_at_hand(const Storage& storage) {
-  return storage.is_pending() && storage.residency() == Residency::Resident &&
-         !reads_paused_memory(storage);
+  if (!storage.is_pending() || storage.residency() != Residency::Resident) return false;
+  return std::ranges::all_of(storage.expression()->beneath(false), [](const Storage* beneath) {
+    return beneath->is_pending() || beneath->residency() == Residency::Resident;
+  });
 }
 
 std::unique_ptr<Expression> zeros_like(const Expression& model) {
@@ -81,21 +60,25 @@ void Graph::make_room(size_t bytes, const Storage* spared) {
 bool Graph::release_inputs(const Storage* spared) {
   const Lock lock(mutex_);
   allocated_bytes_ = 0;
-  bool released = false;
-  if (postponed_) {
-    try {
-      finish_postponed_write();
-      released = true;
-    } catch (const Error& error) {
-      if (error.kind() != ErrorKind::OutOfMemory) throw;
-    }
-  }
+  const bool had_postponed = postponed_ != nullptr;
+  finish_postponed_write({}, {});
+  bool released = had_postponed && !postponed_;
   for (const auto& storage : live_pending()) {
     if (storage.get() == spared || !is_at_hand(*storage)) continue;
     // Even at no gain: later there may be no room for both the inputs and the result.
     if (bytes_kept_alive(*storage) >= storage->bytes()) released |= try_to_evaluate(*storage);
   }
   return released;
+}
+
+void Graph::evaluate_all() {
+  const Lock lock(mutex_);
+  with_room([&] {
+    if (postponed_) finish_postponed_write(*postponed_);
+    for (const auto& storage : live_pending()) {
+      if (is_at_hand(*storage)) evaluate(*storage);
+    }
+  });
 }
 
 void Graph::thin_out() {
@@ -122,10 +105,11 @@ void Graph::store_unless_larger(const Storages& storages) {
 PauseReport Graph::pause(Storage& storage, PauseTarget target) {
   const Lock lock(mutex_);
   with_room([&] {
-    finish_postponed_write();
     if (target == PauseTarget::Discard) {
+      finish_postponed_write({}, std::array{&storage});
       detach_readers(storage, live_readers(storage));
     } else {
+      finish_postponed_write({}, {});
       store_unless_larger({storage.shared_from_this()});
       store_unless_larger(live_readers(storage));
     }

@@ -27,6 +27,13 @@ void hand_readers_over(Storage& from, const std::shared_ptr<Storage>& to) {
   }
 }
 
+template <class Operands>
+SmallVector<Storage*, Expression::kMaxInputs> storages_of(const Operands& operands) {
+  SmallVector<Storage*, Expression::kMaxInputs> storages;
+  for (const auto& operand : operands) storages.push_back(operand.array.storage().get());
+  return storages;
+}
+
 bool is_input_of(const Expression& expression, const std::shared_ptr<Storage>& storage) {
   return std::ranges::any_of(expression.inputs,
                              [&](const auto& input) { return input.array.storage() == storage; });
@@ -41,12 +48,12 @@ void Graph::write(std::unique_ptr<Expression> given) {
   const bool may_wait = defers() && !expression->reads_shared_memory() &&
                         expression->outputs.size() == 1 && !expression->counts_positions();
   with_room([&] {
-    finish_postponed_write();
+    finish_postponed_write(*expression);
     wake(*expression);
     if (element_count(expression->shape) == 0) return;
     expression->attach();
     if (may_wait && redefine(expression)) return;
-    if (!try_to_write(*expression, may_wait)) postponed_ = std::move(expression);
+    if (!try_to_write(*expression, may_wait && !postponed_)) postponed_ = std::move(expression);
   });
 }
 
@@ -73,11 +80,11 @@ bool Graph::redefine(std::unique_ptr<Expression>& expression) {
 
 // False if all is prepared, but the write's own inputs are live and read its output.
 bool Graph::try_to_write(Expression& expression, bool may_postpone) {
-  std::vector<FusedView> outputs;
+  BoundedVector<FusedView, kMaxUfuncOutputs> outputs;
   for (const Expression::Output& output : expression.outputs) {
     const Array& array = output.array;
     evaluate(*array.storage());
-    outputs.push_back({array.storage().get(), array.dtype(), array.offset(), array.strides()});
+    outputs.emplace_back(array.storage().get(), array.dtype(), array.offset(), array.strides());
   }
   while (true) {
     bool is_held_back = false;
@@ -107,15 +114,40 @@ bool Graph::try_to_write(Expression& expression, bool may_postpone) {
   }
 }
 
-void Graph::finish_postponed_write() {
+// Before a call with these operands. If there is no room for the write, only a call that has to
+// follow it fails, so that the user can still rescue, pause and delete other arrays.
+void Graph::finish_postponed_write(std::span<Storage* const> reads,
+                                   std::span<Storage* const> writes) {
   if (!postponed_) return;
-  try_to_write(*postponed_, false);
-  postponed_.reset();
+  try {
+    try_to_write(*postponed_, false);
+    postponed_.reset();
+  } catch (const Error& error) {
+    const auto any_must_follow = [&](std::span<Storage* const> storages, bool are_written) {
+      return std::ranges::any_of(storages, [&](const Storage* storage) {
+        return must_follow_postponed_write(*storage, are_written);
+      });
+    };
+    if (error.kind() != ErrorKind::OutOfMemory || any_must_follow(reads, false) ||
+        any_must_follow(writes, true)) {
+      throw;
+    }
+  }
+}
+
+void Graph::finish_postponed_write(const Expression& next) {
+  if (postponed_) finish_postponed_write(storages_of(next.inputs), storages_of(next.outputs));
+}
+
+bool Graph::must_follow_postponed_write(const Storage& storage, bool is_written) const {
+  return postponed_->outputs[0].array.storage().get() == &storage ||
+         (is_written && std::ranges::count(postponed_->beneath(false), &storage) > 0);
 }
 
 // The nearest live storages whose expressions depend on the storage's bytes.
 Graph::Storages Graph::live_readers(const Storage& storage) {
   Storages live;
+  if (storage.readers.empty()) return live;
   std::unordered_set<const Storage*> seen;
   SmallVector<const Storage*, 16> unvisited{&storage};
   while (!unvisited.empty()) {

@@ -95,7 +95,7 @@ Array select(const Array& array, const Subscripts& subscripts) {
          shape.size());
   }
   // An empty array's storage may have no bytes for the first element to move into.
-  return array.view(std::move(shape), std::move(strides), array.size() == 0 ? 0 : shift);
+  return array.view(shape, strides, array.size() == 0 ? 0 : shift);
 }
 
 bool selects_element(const Array& array, const Subscripts& subscripts) {

@@ -178,11 +178,11 @@ class Reduction {
   }
 
   Array initial_as(DType dtype) const {
-    const auto* given = std::get_if<Array>(options_.initial);
+    const auto* given = options_.initial->array();
     if (given != nullptr && given->ndim() > 0) {
       fail(ErrorKind::Value, name(), ": initial= must be a scalar, not of shape ", given->shape());
     }
-    if (given == nullptr) check_initial(std::get<Scalar>(*options_.initial), dtype);
+    if (given == nullptr) check_initial(*options_.initial->scalar(), dtype);
     return scalar_array(*options_.initial, dtype);
   }
 
@@ -315,8 +315,9 @@ class Reduction {
     const DType dtype = asked == DType::Float16 ? DType::Float32 : asked;
     const std::optional<Array> taken = chosen();
     const Array count = count_of(taken);
-    const Operand mean =
-        options_.mean != nullptr ? *options_.mean : Operand(average(array_, taken, count, dtype));
+    const Array own_mean =
+        options_.mean != nullptr ? Array() : average(array_, taken, count, dtype);
+    const Operand mean = options_.mean != nullptr ? *options_.mean : own_mean;
     Array distances = apply(Ufunc::Subtract, {array_, mean}, {.values = false});
     if (distances.shape() != array_.shape()) {
       fail(ErrorKind::Value, name(), ": mean= does not broadcast to ", array_.shape());

@@ -70,7 +70,7 @@ std::optional<Array> reshaped_view(const Array& array, const Dims& shape, Order 
   Dims resolved = resolve_shape(array, shape);
   std::optional<Dims> strides = strides_without_copy(array, resolved, order);
   if (!strides) return std::nullopt;
-  return array.view(std::move(resolved), std::move(*strides));
+  return array.view(resolved, *strides);
 }
 
 Array reshaped_copy(const Array& array, const Dims& shape, Order order) {

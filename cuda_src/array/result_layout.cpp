@@ -16,7 +16,7 @@ void ResultLayout::include(const Array& array) {
 }
 
 void ResultLayout::include(const Operand& operand) {
-  if (const auto* array = std::get_if<Array>(&operand)) include(*array);
+  if (const auto* array = operand.array()) include(*array);
 }
 
 void ResultLayout::check_output(const Array& output) const {

@@ -10,7 +10,7 @@ namespace {
 
 // Whether `bound` is a Python int beyond one end of an integer dtype, and so clips nothing there.
 bool is_beyond(const Operand* bound, DType dtype, int direction) {
-  const Scalar* scalar = std::get_if<Scalar>(bound);
+  const Scalar* scalar = bound == nullptr ? nullptr : bound->scalar();
   return scalar != nullptr && type_of(*scalar).is_python_int() && is_integer(dtype) &&
          !fits(*scalar, dtype) && to_double(*scalar) * direction > 0;
 }
@@ -33,7 +33,7 @@ Array clip(const Operand& operand, const Operand* low, const Operand* high,
            const UfuncOptions& options) {
   // NumPy makes an array of the operand first, so a Python number is not weak here.
   const DType dtype = type_of(operand).dtype;
-  const auto* scalar = std::get_if<Scalar>(&operand);
+  const auto* scalar = operand.scalar();
   const Operand strong = scalar == nullptr ? operand : cast_scalar(*scalar, dtype);
   if (is_beyond(low, dtype, -1)) low = nullptr;
   if (is_beyond(high, dtype, +1)) high = nullptr;

@@ -24,7 +24,7 @@ Types input_types(const UfuncInfo& info, Operands inputs) {
   if (inputs.size() == 1 ||
       (info.rule == LoopRule::Compare && std::ranges::all_of(types, &OperandType::is_python_int))) {
     for (size_t i = 0; i < inputs.size(); ++i) {
-      const auto* scalar = std::get_if<Scalar>(&inputs[i]);
+      const auto* scalar = inputs[i].scalar();
       if (scalar != nullptr && !scalar->is_huge_integer()) types[i] = {scalar->dtype(), false};
     }
   }
@@ -37,7 +37,7 @@ std::optional<Term> compare_out_of_range(Computation& computation, Ufunc ufunc, 
   for (size_t i = 0; i < 2; ++i) {
     const OperandType other = types[1 - i];
     if (!types[i].is_python_int() || other.weak || !is_integer(other.dtype)) continue;
-    const auto& scalar = std::get<Scalar>(inputs[i]);
+    const auto& scalar = *inputs[i].scalar();
     if (fits(scalar, other.dtype)) continue;
     const double bound = std::copysign(std::numeric_limits<double>::infinity(), to_double(scalar));
     Terms terms(2);
@@ -69,7 +69,7 @@ std::optional<Ufunc> power_shortcut(double exponent) {
 }
 
 std::optional<Term> raise_by_shortcut(Computation& computation, DType dtype, Operands inputs) {
-  const auto* exponent = std::get_if<Scalar>(&inputs[1]);
+  const auto* exponent = inputs[1].scalar();
   if (exponent == nullptr || (dtype != DType::Float32 && dtype != DType::Float64))
     return std::nullopt;
   const std::optional<Ufunc> shortcut = power_shortcut(to_double(cast_scalar(*exponent, dtype)));
@@ -101,7 +101,7 @@ Terms emit(Computation& computation, Ufunc ufunc, const Loop& loop, Operands inp
 // Null if every element is to be written.
 const Operand* effective_mask(const Operand* where) {
   if (where == nullptr) return nullptr;
-  if (const auto* scalar = std::get_if<Scalar>(where)) {
+  if (const auto* scalar = where->scalar()) {
     return cast_scalar(*scalar, DType::Bool).get<bool>() ? nullptr : where;
   }
   const DType dtype = type_of(*where).dtype;
@@ -110,7 +110,7 @@ const Operand* effective_mask(const Operand* where) {
 }
 
 bool may_be_negative(const Operand& operand, DType dtype) {
-  if (const auto* scalar = std::get_if<Scalar>(&operand)) {
+  if (const auto* scalar = operand.scalar()) {
     return to_double(cast_scalar(*scalar, dtype)) < 0;
   }
   const DType own = type_of(operand).dtype;
@@ -146,6 +146,7 @@ void refuse_negative_exponents(const Operand& exponent, DType dtype, const Opera
 void check_casts(Ufunc ufunc, const Loop& loop, const Types& types, const UfuncOptions& options) {
   const UfuncInfo& info = info_of(ufunc);
   for (size_t i = 0; i < types.size(); ++i) {
+    if (types[i].dtype == loop.inputs[i]) continue;
     check_input_cast(ufunc, i, types[i], loop.inputs[i], options.casting);
     warn_of_complex_cast(types[i].dtype, loop.inputs[i]);
   }
@@ -171,7 +172,7 @@ ResultLayout lay_out(Operands inputs, const UfuncOptions& options) {
 
 }  // namespace
 
-UfuncResults call_ufunc(Ufunc ufunc, Operands inputs, const UfuncOptions& options) {
+void call_ufunc(Ufunc ufunc, Operands inputs, const UfuncOptions& options, UfuncResults results) {
   issue_late_warning();
   const UfuncInfo& info = info_of(ufunc);
   if (std::ssize(inputs) != info.input_count) {
@@ -189,47 +190,47 @@ UfuncResults call_ufunc(Ufunc ufunc, Operands inputs, const UfuncOptions& option
     refuse_negative_exponents(inputs[1], loop.dtype, mask, layout.device());
   }
 
-  UfuncResults results;
   if (terms.size() == 1 && mask == nullptr && options.out[0] == nullptr) {
-    results[0] = layout.defer(computation, terms[0], options.order);
+    *results[0] = layout.defer(computation, terms[0], options.order);
   } else {
     const Term mask_term = mask == nullptr ? Term{} : computation.read(*mask, DType::Bool);
     for (size_t i = 0; i < terms.size(); ++i) {
       const Array* out = options.out[i];
-      results[i] = out == nullptr ? layout.allocate(terms[i].dtype, options.order) : *out;
-      computation.write(results[i], terms[i], mask == nullptr ? nullptr : &mask_term);
+      if (out == nullptr) out = &(*results[i] = layout.allocate(terms[i].dtype, options.order));
+      computation.write(*out, terms[i], mask == nullptr ? nullptr : &mask_term);
     }
     computation.run();
   }
 
   for (size_t i = 0; i < terms.size(); ++i) {
     if (options.values && options.out[i] == nullptr && layout.shape().empty()) {
-      results[i].mark_as_value();
+      results[i]->mark_as_value();
     }
   }
-  return results;
 }
 
 Array apply(Ufunc ufunc, std::initializer_list<Operand> inputs, const UfuncOptions& options) {
-  return std::move(call_ufunc(ufunc, {inputs.begin(), inputs.size()}, options)[0]);
+  Array result = options.out[0] == nullptr ? Array() : *options.out[0];
+  call_ufunc(ufunc, {inputs.begin(), inputs.size()}, options, {&result});
+  return result;
 }
 
-UfuncResults call_operator(Ufunc ufunc, Operands inputs, const Array* out) {
+void call_operator(Ufunc ufunc, Operands inputs, const Array* out, UfuncResults results) {
   const UfuncOptions options{.out = {out}};
-  if (ufunc != Ufunc::Power) return call_ufunc(ufunc, inputs, options);
+  if (ufunc != Ufunc::Power) return call_ufunc(ufunc, inputs, options, results);
 
   // Only an array's `**` does this, not a NumPy scalar's, and only for the literals 2, -1 and 0.5.
-  const auto* base = std::get_if<Array>(&inputs[0]);
-  const auto* exponent = std::get_if<Scalar>(&inputs[1]);
+  const auto* base = inputs[0].array();
+  const auto* exponent = inputs[1].scalar();
   if (base != nullptr && !base->is_value() && exponent != nullptr && exponent->is_weak()) {
     const std::optional<Ufunc> shortcut = power_shortcut(to_double(*exponent));
     const DType literal = shortcut == Ufunc::Sqrt ? DType::Float64 : DType::Int64;
     if (shortcut && exponent->dtype() == literal &&
         (shortcut == Ufunc::Square || is_inexact(base->dtype()))) {
-      return call_ufunc(*shortcut, inputs.first(1), options);
+      return call_ufunc(*shortcut, inputs.first(1), options, results);
     }
   }
-  return call_ufunc(ufunc, inputs, options);
+  call_ufunc(ufunc, inputs, options, results);
 }
 
 }  // namespace gpuarr

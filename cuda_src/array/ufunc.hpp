@@ -23,18 +23,21 @@ struct UfuncOptions {
   bool values = true;  // whether new 0-d results are values; see Note [Values]
 };
 
-using UfuncResults = std::array<Array, kMaxUfuncOutputs>;
+// Where to put each output that has no `out`.
+using UfuncResults = std::array<Array*, kMaxUfuncOutputs>;
 
-// Returns one array for each output. Raises every error before it writes anything. If no operand
-// is an array, the results are on the default device.
-UfuncResults call_ufunc(Ufunc ufunc, std::span<const Operand> inputs, const UfuncOptions& options);
+// Raises every error before it writes anything. If no operand is an array, the results are on the
+// default device.
+void call_ufunc(Ufunc ufunc, std::span<const Operand> inputs, const UfuncOptions& options,
+                UfuncResults results);
 
 // The first output: `apply(Ufunc::Add, {a, b})`.
 Array apply(Ufunc ufunc, std::initializer_list<Operand> inputs, const UfuncOptions& options = {});
 
 // What Python's operator for `ufunc` computes. That is the ufunc itself, but for the powers that
 // NumPy's `**` rewrites. `out` is null unless the operator works in place.
-UfuncResults call_operator(Ufunc ufunc, std::span<const Operand> inputs, const Array* out);
+void call_operator(Ufunc ufunc, std::span<const Operand> inputs, const Array* out,
+                   UfuncResults results);
 
 Array where(const Operand& condition, const Operand& if_true, const Operand& if_false);
 

@@ -21,7 +21,7 @@ Array pick_axes(const Array& array, const Dims& axes) {
     shape.push_back(array.shape()[axis]);
     strides.push_back(array.strides()[axis]);
   }
-  return array.view(std::move(shape), std::move(strides));
+  return array.view(shape, strides);
 }
 
 template <class Predicate>
@@ -107,7 +107,7 @@ Array expand_dims(const Array& array, const Dims& axes) {
     strides.insert_at(axis, array.itemsize());
   }
   checked_byte_count(shape, array.itemsize());
-  return array.view(std::move(shape), std::move(strides));
+  return array.view(shape, strides);
 }
 
 Array real_part(const Array& array) {
@@ -145,7 +145,7 @@ Array reinterpret(const Array& array, DType dtype) {
   if (!is_aligned(start, shape, strides, size)) {
     refuse("the elements would not be aligned to ", size, " bytes; view a copy instead");
   }
-  return array.view(dtype, std::move(shape), std::move(strides));
+  return array.view(dtype, shape, strides);
 }
 
 Array edges(const Array& array, int64_t count) {
@@ -163,7 +163,7 @@ Array edges(const Array& array, int64_t count) {
     strides.push_back(stride);
   }
   checked_byte_count(shape, array.itemsize());
-  return array.view(std::move(shape), std::move(strides));
+  return array.view(shape, strides);
 }
 
 bool may_share_memory(const Array& a, const Array& b) {

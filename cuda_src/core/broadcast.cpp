@@ -3,6 +3,8 @@
 namespace gpuarr {
 
 bool broadcast_with(Dims& shape, const Dims& other) {
+  if (shape.empty()) shape = other;
+  if (shape == other) return true;
   while (shape.size() < other.size()) shape.insert_at(0, 1);
   int64_t* length = shape.end() - other.size();
   for (const int64_t other_length : other) {

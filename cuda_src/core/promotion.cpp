@@ -65,7 +65,15 @@ OperandType type_of(const Scalar& scalar) {
 }
 
 bool weakly_fits(DType weak, DType dtype) {
-  return is_integer(weak) ? dtype != DType::Bool : kind_of(weak) <= kind_of(dtype);
+  return ((fitting_dtypes({weak, true}) >> static_cast<int>(dtype)) & 1U) != 0;
+}
+
+uint32_t fitting_dtypes(OperandType type) {
+  if (!type.weak) return safe_targets(type.dtype);
+  const DType least = is_complex(type.dtype)   ? DType::Complex64
+                      : is_inexact(type.dtype) ? DType::Float16
+                                               : DType::Int8;
+  return safe_targets(DType::Bool) & (~0U << static_cast<int>(least));
 }
 
 DType result_type(std::span<const OperandType> types) {

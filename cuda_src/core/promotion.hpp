@@ -35,6 +35,9 @@ OperandType type_of(const Scalar& scalar);
 // Whether a weak operand can take `dtype` without changing kind, as an int can take float16.
 bool weakly_fits(DType weak, DType dtype);
 
+// One bit for each dtype that the operand can take without loss, or without changing kind if weak.
+uint32_t fitting_dtypes(OperandType type);
+
 DType result_type(std::span<const OperandType> types);
 
 }  // namespace gpuarr

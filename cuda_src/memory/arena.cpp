@@ -41,8 +41,18 @@ Arena::Placement Arena::place_in_slab(size_t bytes) {
   }
   const auto [gap_bytes, address] = best_fit->first;
   Segment& slab = *best_fit->second;
-  remove_gap(slab, address, gap_bytes);
-  if (gap_bytes > bytes) add_gap(slab, address + bytes, gap_bytes - bytes);
+  if (gap_bytes == bytes) {
+    remove_gap(slab, address, gap_bytes);
+    return {&slab, address};
+  }
+  // What is left of the gap keeps its nodes, which saves two allocations a call.
+  auto by_size = gaps_.extract(best_fit);
+  auto by_address = slab.gaps.extract(address);
+  by_size.key() = {gap_bytes - bytes, address + bytes};
+  by_address.key() = address + bytes;
+  by_address.mapped() = gap_bytes - bytes;
+  gaps_.insert(std::move(by_size));
+  slab.gaps.insert(std::move(by_address));
   return {&slab, address};
 }
 

@@ -33,12 +33,16 @@ bool gives(const UfuncInfo& info, const Loop& loop, DType dtype) {
 
 const Loop* first_safe_loop(const UfuncInfo& info, Inputs inputs, std::optional<DType> dtype) {
   const bool yielding = weak_operands_yield(inputs);
-  const auto is_safe = [yielding](OperandType from, DType to) {
-    return from.weak && yielding ? weakly_fits(from.dtype, to) : can_cast(from.dtype, to);
+  std::array<uint32_t, kMaxSources> fitting{~0U, ~0U, ~0U};
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    fitting[i] = fitting_dtypes({inputs[i].dtype, inputs[i].weak && yielding});
+  }
+  const auto is_safe = [](uint32_t dtypes, DType to) {
+    return ((dtypes >> static_cast<int>(to)) & 1U) != 0;
   };
   for (const Loop& loop : info.loops) {
-    if (dtype && !gives(info, loop, *dtype)) continue;
-    if (std::equal(inputs.begin(), inputs.end(), loop.inputs.begin(), is_safe)) return &loop;
+    if (!std::equal(fitting.begin(), fitting.end(), loop.inputs.begin(), is_safe)) continue;
+    if (!dtype || gives(info, loop, *dtype)) return &loop;
   }
   return nullptr;
 }

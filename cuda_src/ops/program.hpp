@@ -20,7 +20,7 @@
 namespace gpuarr {
 
 struct Program {
-  SmallVector<Instruction, 12> instructions;
+  SmallVector<Instruction, 16> instructions;
   SmallVector<DType, kMaxOperands> operand_dtypes;
   int register_count = 0;
   int store_count = 0;

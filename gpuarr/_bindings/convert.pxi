@@ -99,12 +99,16 @@ cdef bint read_scalar(object obj, Scalar* scalar) except -1:
     return True
 
 
-cdef Operand as_operand(object obj, Device device) except *:
-    """Scalars stay on the host and our arrays where they are; the rest goes to `device`."""
+cdef object read_operand(object obj, Device device, Operand* operand):
+    """Return what must be kept alive for as long as `operand` is used.
+
+    Scalars stay on the host and our arrays where they are; the rest goes to `device`.
+    """
     cdef Scalar scalar
-    if isinstance(obj, ndarray):
-        return Operand((<ndarray>obj).array)
-    if read_scalar(obj, &scalar):
-        return Operand(scalar)
-    cdef ndarray uploaded = as_array_on(obj, device)
-    return Operand(uploaded.array)
+    if not isinstance(obj, ndarray):
+        if read_scalar(obj, &scalar):
+            operand[0] = Operand(scalar)
+            return None
+        obj = as_array_on(obj, device)
+    operand[0] = Operand((<ndarray>obj).array)
+    return obj

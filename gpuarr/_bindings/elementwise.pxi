@@ -12,13 +12,12 @@ def where(condition, x, y, /):
     """Return the elements of `x` where `condition` is nonzero, and those of `y` elsewhere."""
     cdef Device device = device_for((condition, x, y))
     cdef UfuncInputs inputs
-    inputs[0] = as_operand(condition, device)
-    inputs[1] = as_operand(x, device)
-    inputs[2] = as_operand(y, device)
+    condition = read_operand(condition, device, &inputs[0])
+    x = read_operand(x, device, &inputs[1])
+    y = read_operand(y, device, &inputs[2])
     cdef Array result
     with nogil:
         result = cpp_elementwise.where(inputs[0], inputs[1], inputs[2])
-        inputs = UfuncInputs()
     return wrap(move(result))
 
 
@@ -37,8 +36,7 @@ def clip_between(
     cdef Array result
     with nogil:
         result = cpp_elementwise.clip(call.inputs[0], low_bound, high_bound, call.options)
-        call.release()
-    return call.result(0, result)
+    return wrap(move(result)) if call.outs[0] is None else call.outs[0]
 
 
 cdef ndarray round_array(ndarray a, int decimals, object out):

@@ -118,7 +118,7 @@ cdef Scalar packed_scalar(object value, DType dtype) except *:
 
 cdef int assign_object(const Array& destination, object value) except -1:
     cdef Operand source
-    cdef ndarray held  # outlives `source`, so that an upload is freed without the GIL
+    cdef ndarray held
     if isinstance(value, (int, float, complex, cnp.generic)):
         source = Operand(packed_scalar(value, destination.dtype()))
     else:
@@ -130,5 +130,4 @@ cdef int assign_object(const Array& destination, object value) except -1:
         source = Operand(held.array)
     with nogil:
         assign(destination, source)
-        source = Operand()
     return 0

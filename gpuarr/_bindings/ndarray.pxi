@@ -435,7 +435,12 @@ cdef class ndarray(ArrayOperators):
 cdef object FILLED_BY_WRAP = object()
 
 
+cdef inline ndarray unfilled():
+    """An array that views nothing yet. No Python code may see it before it is filled."""
+    return ndarray.__new__(ndarray, FILLED_BY_WRAP)
+
+
 cdef inline ndarray wrap(Array array):
-    cdef ndarray wrapped = ndarray.__new__(ndarray, FILLED_BY_WRAP)
+    cdef ndarray wrapped = unfilled()
     wrapped.array = move(array)
     return wrapped

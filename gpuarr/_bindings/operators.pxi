@@ -1,7 +1,6 @@
 # What the array's operators do. No Python code runs on the way unless an operand must be uploaded.
 
 from cpython.object cimport Py_EQ, Py_GE, Py_GT, Py_LE, Py_LT
-from libcpp.utility cimport move
 
 from gpuarr._cpp cimport elementwise as cpp_elementwise
 from gpuarr._cpp.array cimport Array, Operand
@@ -27,15 +26,15 @@ cdef object run_operator(Ufunc code, object left, object right, Device device, n
     cdef const Array* destination = as_output(out)
     cdef UfuncInputs inputs
     cdef UfuncResults results
-    inputs[0] = as_operand(left, device)
-    inputs[1] = as_operand(right, device)
+    left = read_operand(left, device, &inputs[0])
+    right = read_operand(right, device, &inputs[1])
+    cdef ndarray first = unfilled() if out is None else out
+    cdef ndarray second = unfilled() if code == Ufunc.Divmod else first
+    results.data()[0] = &first.array
+    results.data()[1] = &second.array
     with nogil:
-        results = cpp_elementwise.call_operator(code, OperandSpan(inputs.data(), 2), destination)
-        # Freeing an operand that was uploaded for the call may wait for the device.
-        inputs = UfuncInputs()
-    if code == Ufunc.Divmod:
-        return wrap(move(results[0])), wrap(move(results[1]))
-    return wrap(move(results[0])) if out is None else out
+        cpp_elementwise.call_operator(code, OperandSpan(inputs.data(), 2), destination, results)
+    return (first, second) if code == Ufunc.Divmod else first
 
 
 cdef inline object binary_operator(Ufunc code, ndarray a, object other):
@@ -60,9 +59,11 @@ cdef inline object inplace_operator(Ufunc code, ndarray a, object other):
 cdef ndarray unary_operator(Ufunc code, ndarray a):
     cdef Operand operand = Operand(a.array)
     cdef UfuncResults results
+    cdef ndarray result = unfilled()
+    results.data()[0] = &result.array
     with nogil:
-        results = cpp_elementwise.call_operator(code, OperandSpan(&operand, 1), NULL)
-    return wrap(move(results[0]))
+        cpp_elementwise.call_operator(code, OperandSpan(&operand, 1), NULL, results)
+    return result
 
 
 cdef inline Ufunc comparison_for(int relation) noexcept:

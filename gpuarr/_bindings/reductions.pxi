@@ -44,10 +44,10 @@ cdef ndarray reduced(
         mask = as_array_on(where, a.array.device())
         options.where = &mask.array
     if initial is not None:
-        initial_operand = as_operand(initial, a.array.device())
+        initial = read_operand(initial, a.array.device(), &initial_operand)
         options.initial = &initial_operand
     if mean is not None:
-        mean_operand = as_operand(mean, a.array.device())
+        mean = read_operand(mean, a.array.device(), &mean_operand)
         options.mean = &mean_operand
     with nogil:
         result = reduce_array(statistic, a.array, options)

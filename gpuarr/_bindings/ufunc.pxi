@@ -1,7 +1,6 @@
 # The ufunc type, with one instance for each row of the core's table.
 
 cimport cython
-from libcpp.utility cimport move
 
 import warnings
 
@@ -59,12 +58,12 @@ cdef const Array* as_output(object out) except? NULL:
     return &(<ndarray>out).array
 
 
-cdef Operand as_mask(object where, Device device) except *:
+cdef object read_mask(object where, Device device, Operand* mask):
     """Arrays keep their dtype, for the core to check. Lists are read as truth values."""
     cdef Scalar scalar
-    if isinstance(where, (ndarray, cnp.ndarray)) or read_scalar(where, &scalar):
-        return as_operand(where, device)
-    return Operand(convert(where, np.bool_, Order.Keep, None, wrap_device(device)).array)
+    if not isinstance(where, (ndarray, cnp.ndarray)) and not read_scalar(where, &scalar):
+        where = convert(where, np.bool_, Order.Keep, None, wrap_device(device))
+    return read_operand(where, device, mask)
 
 
 @cython.final
@@ -78,6 +77,7 @@ cdef class UfuncArguments:
     cdef Operand mask
     cdef UfuncOptions options
     cdef tuple outs
+    cdef list held  # the arrays behind the operands
 
     cdef int read_outputs(self, object out, int count) except -1:
         if out is NOT_GIVEN or out is None or out is Ellipsis:
@@ -112,11 +112,12 @@ cdef class UfuncArguments:
 
         cdef Device device = device_for((*inputs, *self.outs, where))
         cdef Py_ssize_t i
+        self.held = []
         for i in range(len(inputs)):
             check_subok(inputs[i], subok)
-            self.inputs[i] = as_operand(inputs[i], device)
+            self.held.append(read_operand(inputs[i], device, &self.inputs[i]))
         if where is not NOT_GIVEN and where is not True:
-            self.mask = as_mask(where, device)
+            self.held.append(read_mask(where, device, &self.mask))
             self.options.where = &self.mask
             if out is NOT_GIVEN:
                 warnings.warn(
@@ -125,14 +126,9 @@ cdef class UfuncArguments:
                 )
         return 0
 
-    cdef void release(self) noexcept nogil:
-        """Frees what was uploaded for the call, which may wait for the device."""
-        self.inputs = UfuncInputs()
-        self.mask = Operand()
-
-    cdef object result(self, int position, Array& array):
+    cdef ndarray output(self, int position):
         out = self.outs[position]
-        return wrap(move(array)) if out is None else out
+        return unfilled() if out is None else out
 
 
 cdef str type_codes(const DType* dtypes, int count):
@@ -228,15 +224,16 @@ cdef class ufunc:
             out = args[nin:] + (None,) * (nin + nout - len(args))
         cdef UfuncArguments call = UfuncArguments.__new__(UfuncArguments)
         call.read(args[:nin], nout, out, where, casting, order, dtype, subok)
+        cdef ndarray first = call.output(0)
+        cdef ndarray second = call.output(1) if nout == 2 else first
         cdef UfuncResults results
+        results.data()[0] = &first.array
+        results.data()[1] = &second.array
         with nogil:
-            results = cpp_elementwise.call_ufunc(
-                self.code, OperandSpan(call.inputs.data(), nin), call.options
+            cpp_elementwise.call_ufunc(
+                self.code, OperandSpan(call.inputs.data(), nin), call.options, results
             )
-            call.release()
-        if nout == 1:
-            return call.result(0, results[0])
-        return call.result(0, results[0]), call.result(1, results[1])
+        return first if nout == 1 else (first, second)
 
 
 # Users reach the rows for `clip` and `where` through the functions of those names.

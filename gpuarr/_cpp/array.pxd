@@ -42,8 +42,8 @@ cdef extern from "array/array.hpp" namespace "gpuarr" nogil:
 cdef extern from "array/elementwise.hpp" namespace "gpuarr" nogil:
     cppclass Operand:
         Operand()
-        Operand(Array)
-        Operand(Scalar)
+        Operand(const Array&)
+        Operand(const Scalar&)
 
     void assign(const Array& destination, const Operand& source) except +raise_error
     Array cast_array "gpuarr::astype"(const Array&, DType, Order) except +raise_error

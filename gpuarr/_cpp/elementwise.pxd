@@ -84,7 +84,7 @@ cdef extern from "array/ufunc.hpp" namespace "gpuarr" nogil:
         OperandSpan(const Operand*, size_t)
 
     cppclass UfuncResults:
-        Array& operator[](size_t)
+        Array** data()
 
     cppclass UfuncOptions:
         const Array** out
@@ -94,8 +94,8 @@ cdef extern from "array/ufunc.hpp" namespace "gpuarr" nogil:
         Order order
         cpp_bool values
 
-    UfuncResults call_ufunc(Ufunc, OperandSpan, const UfuncOptions&) except +raise_error
-    UfuncResults call_operator(Ufunc, OperandSpan, const Array* out) except +raise_error
+    void call_ufunc(Ufunc, OperandSpan, const UfuncOptions&, UfuncResults) except +raise_error
+    void call_operator(Ufunc, OperandSpan, const Array* out, UfuncResults) except +raise_error
     Array where(const Operand&, const Operand&, const Operand&) except +raise_error
     Array clip(
         const Operand&, const Operand* low, const Operand* high, const UfuncOptions&
