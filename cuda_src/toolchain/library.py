@@ -36,7 +36,8 @@ class Library:
 def plan_library(configuration: Configuration) -> Library:
     """Find the sources that belong to this configuration, and plan their compilation."""
     cuda = configuration.cuda
-    host = host_compiler(configuration, "host", ["-O3"])
+    # Nothing reads the floating-point flags, and GCC keeps loops with branches scalar for them.
+    host = host_compiler(configuration, "host", ["-O3", "-fno-trapping-math"])
     portable = [path for path in _sources(".cpp") if not path.is_relative_to(_CUDA_BACKEND_DIR)]
     if cuda is None:
         groups = [(host, portable)]

@@ -1,8 +1,7 @@
-#include "backend/cpu/windows.hpp"
-
-#include <cstring>
+#include "backend/cpu/reduce/windows.hpp"
 
 #include "backend/cpu/interpreter.hpp"
+#include "backend/cpu/runs.hpp"
 #include "core/dtype.hpp"
 
 namespace gpuarr::cpu {
@@ -76,10 +75,7 @@ bool Windows::find_in_place() {
 }
 
 void Windows::fill_buffer() {
-  if (!buffer_) {
-    const int64_t bytes = most_outers_ * most_rows_ * most_columns_ * itemsize_;
-    buffer_ = std::make_unique_for_overwrite<CacheLine[]>(ceil_div<size_t>(bytes, 64));
-  }
+  if (!buffer_) buffer_ = allocate_lines(most_outers_ * most_rows_ * most_columns_ * itemsize_);
   auto* const buffer = reinterpret_cast<std::byte*>(buffer_.get());
   const int64_t width = window_.inner.count;
   window_.values = buffer;
@@ -97,24 +93,13 @@ void Windows::fill_buffer() {
 
 void Windows::gather(int64_t index, int64_t count, std::byte* destination) const {
   const IndexMap& map = plan_.elements;
-  const int64_t stride = map.axes[0].stride;
-  visit_word(itemsize_, [&](auto word) {
-    for (const int64_t end = index + count; index < end;) {
-      const auto [offset, run] = map.locate(index);
-      const int64_t taken = map.rank == 1 ? end - index : std::min(run, end - index);
-      const std::byte* const source = task_.input + offset;
-      std::byte* const target = destination;
-      if (stride == sizeof(word)) {
-        std::memcpy(target, source, taken * sizeof(word));
-      } else {
-        for (int64_t i = 0, step = stride; i < taken; ++i) {
-          std::memcpy(target + i * sizeof(word), source + i * step, sizeof(word));
-        }
-      }
-      destination += taken * sizeof(word);
-      index += taken;
-    }
-  });
+  for (const int64_t end = index + count; index < end;) {
+    const auto [offset, run] = map.locate(index);
+    const int64_t taken = map.rank == 1 ? end - index : std::min(run, end - index);
+    gather_run(task_.input + offset, map.axes[0].stride, itemsize_, taken, destination);
+    destination += taken * itemsize_;
+    index += taken;
+  }
 }
 
 }  // namespace gpuarr::cpu

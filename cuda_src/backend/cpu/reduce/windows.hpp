@@ -13,6 +13,15 @@
 
 namespace gpuarr::cpu {
 
+struct alignas(64) CacheLine {
+  std::byte bytes[64];
+};
+
+// Leaves the memory as it finds it.
+inline std::unique_ptr<CacheLine[]> allocate_lines(size_t bytes) {
+  return std::make_unique_for_overwrite<CacheLine[]>(ceil_div(bytes, sizeof(CacheLine)));
+}
+
 // A part of (outer, length, inner). Elements are adjacent along the last of the three that the plan
 // has, and along `length` too if `inner` is less than `Windows::kDenseWidth`.
 struct Window : Producer::Tile {
@@ -46,10 +55,6 @@ class Windows {
   void close() { window_.closes = true; }
 
  private:
-  struct alignas(64) CacheLine {
-    std::byte bytes[64];
-  };
-
   bool advance();
   bool find_in_place();
   void fill_buffer();

@@ -1,0 +1,28 @@
+#include "backend/cpu/reduce/extrema.hpp"
+#include "backend/cpu/reduce/family.hpp"
+
+namespace gpuarr::cpu {
+
+void reduce_family(FamilyTag<Family::Extrema>, const ReductionTask& task) {
+  run_family<Family::Extrema>(
+      task,
+      [&]<Integer T>(const reducers::Extrema<T>&) {
+        run_loops(Extrema<T, false>{task.spec}, task);
+      },
+      [&]<Floating T>(const reducers::Extrema<T>&) {
+        if (task.spec.skip_nan) return run_loops(Extrema<T, true>{task.spec}, task);
+        run_loops(Extrema<T, false>{task.spec}, task);
+      });
+}
+
+void reduce_family(FamilyTag<Family::Positions>, const ReductionTask& task) {
+  run_family<Family::Positions>(task, [&]<class T>(const reducers::Position<T, false>& shared) {
+    if constexpr (ComplexFloating<T>) {
+      run_loops(Shared<reducers::Position<T, false>>{shared}, task);
+    } else {
+      run_loops(Conditional<Boolean<T>, BoolPosition, Position<T>>(shared), task);
+    }
+  });
+}
+
+}  // namespace gpuarr::cpu
