@@ -15,7 +15,8 @@
 #define GA_LANE_LOOP
 #else
 // The target may be a source exactly, when an output coincides with an input, but never partly.
-#define GA_LANE_LOOP _Pragma("GCC ivdep")
+// Unrolling the remainders of the vectorized loops would only cost time to compile.
+#define GA_LANE_LOOP _Pragma("GCC ivdep") _Pragma("GCC unroll 1")
 #endif
 
 namespace gpuarr {
