@@ -1,12 +1,16 @@
 """How elementwise work walks memory: strides, tiles, alignment, overlap and size."""
 
 import itertools
+import os
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import gpuarr as ga
-from support import assert_same, random_array
+from support import INTEGER_DTYPES, assert_same, random_array
 
 ONE_OF_EACH_SIZE = ["uint8", "int16", "float32", "int64", "complex128"]
 
@@ -65,6 +69,84 @@ def test_arrays_large_enough_for_full_tiles(dtype, columns):
     assert_same(x - x[0], a - a[0])
     assert_same(x[1:, 1:] > x[:-1, :1], a[1:, 1:] > a[:-1, :1])
     assert_same(x[::-1].astype("float64"), a[::-1].astype("float64"))
+
+
+@pytest.mark.parametrize("dtype", ONE_OF_EACH_SIZE)
+@pytest.mark.parametrize("run", [15, 16, 17, 63, 64, 127, 511, 512])
+def test_tiles_of_several_runs(dtype, run):
+    a = random_array((40, 7, 2 * run + 1), dtype)
+    x = ga.asarray(a)
+    for m, xp in ((a, np), (x, ga)):
+        left, right = m[:, 1:, :run], m[::-1, :-1, :run:-1]
+        xp.add(right[:, :, :1], m[:, 1:, 1::2], out=left)
+        xp.subtract(left[0], left, out=right, where=left.real > 0)
+    assert_same(x, a)
+
+
+@pytest.mark.parametrize("dtype", INTEGER_DTYPES)
+def test_division_by_one_number(dtype):
+    limits = np.iinfo(dtype)
+    near_powers = [s * 2**n + k for s in (1, -1) for n in range(65) for k in (-1, 0, 1)]
+    edges = [v for v in {*near_powers, *range(-12, 13)} if limits.min <= v <= limits.max]
+    noise = np.random.default_rng(0).integers(limits.min, limits.max, 300, dtype)
+    a = np.concatenate([np.array(edges, dtype), noise])
+    x = ga.asarray(a)
+    with np.errstate(all="ignore"):
+        for divisor in a[: len(edges) + 20]:
+            assert_same(x // divisor, a // divisor)
+            assert_same(x % divisor, a % divisor)
+        # All but the last are the same.
+        divisors = np.append(np.full(a.size - 1, 7, dtype), a.dtype.type(3))
+        for b in (divisors, divisors[:1]):
+            for got, want in zip(divmod(x, ga.asarray(b)), divmod(a, b), strict=True):
+                assert_same(got, want)
+
+
+DIGESTS = """
+import warnings, zlib
+import numpy as np, gpuarr as ga
+from reduction_reference import REDUCTIONS
+from support import REAL_DTYPES, random_array
+
+def show(label, function, *operands, **keywords):
+    try:
+        result = function(*operands, **keywords)
+    except (TypeError, ValueError):
+        return
+    values = (result[-1] if isinstance(result, tuple) else result).get()
+    # Which of two NaNs survives an operation is up to the compiler.
+    print(label, zlib.crc32(np.where(values == values, values, values.dtype.type(1)).tobytes()))
+
+warnings.simplefilter("ignore")
+specials = np.array([np.nan, np.inf, -np.inf, -0.0, 0.0, 0.5, -2.5, 1e-7, 3e9, -1e19])
+for dtype in REAL_DTYPES:
+    a, b = (random_array((300, 131), dtype, seed) for seed in range(2))
+    a[0, :100], b[0, :100] = specials.repeat(10), np.tile(specials, 10)
+    x, y = ga.asarray(a), ga.asarray(b)
+    for name, ufunc in sorted(vars(ga).items()):
+        if isinstance(ufunc, ga.ufunc):
+            show(f"{name} {dtype}", ufunc, *(x[:3], y[:3], y[3:6])[: ufunc.nin])
+    for target in REAL_DTYPES:
+        show(f"{dtype} to {target}", x[:3, ::-1].astype, target)
+    show(f"// {dtype}", ga.floor_divide, x[:3, ::2], 7)
+    for name in REDUCTIONS:
+        for operand in (x, x[1:], x[1:].reshape(-1, 13)):
+            for axis in (None, 0, 1):
+                show(f"{name} {dtype} {axis}", getattr(ga, name), operand, axis=axis)
+"""
+
+
+@pytest.mark.no_device
+def test_the_cpu_gives_the_same_bits_without_avx2():
+    def digests(avx2):
+        path = os.pathsep.join([str(Path(__file__).parent), *sys.path])
+        settings = {"GPUARR_DEVICE": "cpu", "GPUARR_AVX2": avx2, "PYTHONPATH": path}
+        command = [sys.executable, "-c", DIGESTS]
+        return subprocess.check_output(command, env=os.environ | settings, text=True).splitlines()
+
+    wide = digests("1")
+    assert len(wide) > 3000
+    assert digests("0") == wide
 
 
 def test_more_axes_than_one_launch_describes():
