@@ -6,17 +6,11 @@
 #include "core/dtype.hpp"
 
 namespace gpuarr::cpu {
-namespace {
-
-// A call to copy a run costs about as much as moving this many elements one by one.
-constexpr int64_t kShortestRun = 16;
-
-}  // namespace
 
 Tiling choose_tiling(const Dims& shape, int64_t capacity) {
   // Runs are cheap to gather, so it pays to take several until they fill an eighth of a tile.
   const int64_t fewest =
-      std::max(Tiling::kMinElements, shape.back() < kShortestRun ? 0 : capacity / 8);
+      std::max(Tiling::kMinElements, shape.back() < Tiling::kShortestRun ? 0 : capacity / 8);
   Tiling tiling{shape.size() - 1, 1, 0};
   while (tiling.axis > 0 && tiling.step_elements * shape[tiling.axis] < fewest) {
     tiling.step_elements *= shape[tiling.axis--];
@@ -39,7 +33,7 @@ void Cursor::open(const ElementwiseTask& task, size_t operand, const Tiling& til
 }
 
 void Cursor::tabulate_offsets(const IterationPlan& plan, size_t operand, const Tiling& tiling) {
-  const bool by_runs = plan.shape.back() >= kShortestRun;
+  const bool by_runs = plan.shape.back() >= Tiling::kShortestRun;
   run_length_ = by_runs ? static_cast<int>(plan.shape.back()) : 1;
   const int64_t step_runs = tiling.step_elements / run_length_;
   const int64_t steps = std::min<int64_t>(tiling.steps, offsets_.size() / step_runs);

@@ -13,6 +13,8 @@ namespace gpuarr::cpu {
 struct Tiling {
   // Shorter runs do not repay decoding the program, so a tile takes several of them.
   static constexpr int64_t kMinElements = 64;
+  // A call for a whole run costs about as much as moving this many elements one by one.
+  static constexpr int64_t kShortestRun = 16;
 
   size_t axis;
   int64_t step_elements;

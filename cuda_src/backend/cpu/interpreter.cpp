@@ -6,6 +6,7 @@
 #include "backend/cpu/cursor.hpp"
 #include "backend/cpu/lanes.hpp"
 #include "backend/cpu/runs.hpp"
+#include "backend/cpu/spaced_arithmetic.hpp"
 
 namespace gpuarr::cpu {
 namespace {
@@ -13,6 +14,7 @@ namespace {
 // Shared out among a program's registers, operands and arguments. Contiguous operands leave their
 // shares untouched, so what a short program uses stays in the first-level cache.
 constexpr int64_t kWorkspaceBytes = int64_t{64} * 1024;
+// From 2 to 16 KiB, large arrays take the same time; at 1 KiB, `a + b` takes a third longer.
 constexpr int64_t kMaxShareBytes = 4096;
 static_assert((kMaxRegisters + kMaxOperands + kMaxArguments) * sizeof(WideWord) *
                   Tiling::kMinElements <=
@@ -129,6 +131,8 @@ class Interpreter {
 
 }  // namespace
 
-void interpret(const ElementwiseTask& task) { Interpreter(task).walk(0); }
+void interpret(const ElementwiseTask& task) {
+  if (!try_spaced_arithmetic(task)) Interpreter(task).walk(0);
+}
 
 }  // namespace gpuarr::cpu

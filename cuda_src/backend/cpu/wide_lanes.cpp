@@ -25,8 +25,6 @@ constexpr DTypeSet wide_dtypes(Ufunc ufunc) {
     case Ufunc::Subtract:
     case Ufunc::Multiply:
     case Ufunc::Divide:
-    case Ufunc::Negative:
-    case Ufunc::Absolute:
     case Ufunc::Square:
     case Ufunc::Equal:
     case Ufunc::NotEqual:
@@ -39,6 +37,9 @@ constexpr DTypeSet wide_dtypes(Ufunc ufunc) {
     case Ufunc::Clip:
     case Ufunc::Where:
       return kBool | kReals;
+    case Ufunc::Negative:
+    case Ufunc::Absolute:
+      return kInts | dtype_set<float, double>;
     case Ufunc::Reciprocal:
     case Ufunc::Sqrt:
     case Ufunc::Fmax:

@@ -36,6 +36,11 @@ struct StateRow<Words<Word, Count>> {
   }
 };
 
+template <WithPlainResult Reducer>
+GA_INLINE auto* plain_results(const Reducer& reducer, std::byte* results) {
+  return reinterpret_cast<decltype(reducer.plain_result({}))*>(results);
+}
+
 // Too few columns would leave vectors empty, so 2^fold_bits rows are then taken as one *line*, and
 // the states of each column are merged afterwards.
 template <class Reducer>
@@ -83,12 +88,16 @@ class ColumnLoop {
   // By value here and below, so that the compiler need not fear that states overwrite them.
   GA_INLINE void operator()(const Window window) {
     const Reducer reducer = reducer_;
+    if constexpr (requires { Reducer::kIgnoresRepeats; }) {
+      const bool is_one_batch = task_.plan.length > 0 && task_.plan.length <= kBatch;
+      if (is_one_batch && has_plain_result(reducer)) return reduce_one_batch(reducer, window);
+    }
     // With few rows, starting and finishing are much of the work, and going strip by strip lets
     // them overlap with the reads.
     const bool by_strips = window.opens && window.closes && window.length.count <= 2 * kBatch;
     const int64_t step = by_strips ? kStripColumns : window.inner.count;
     for (int64_t slab = 0; slab < window.outer.count; ++slab) {
-      const int64_t output = (window.outer.first + slab) * task_.plan.inner + window.inner.first;
+      const int64_t output = first_output(window, slab);
       for (int64_t column = 0; column < window.inner.count; column += step) {
         const int64_t columns = std::min(step, window.inner.count - column);
         take_in(reducer, window, window.slab<Input>(slab) + column, columns);
@@ -98,6 +107,26 @@ class ColumnLoop {
   }
 
  private:
+  // Keeps the states in registers. The last row stands in for any that are missing.
+  GA_INLINE void reduce_one_batch(const Reducer& reducer, const Window& window) const {
+    for (int64_t slab = 0; slab < window.outer.count; ++slab) {
+      const Input* rows[kBatch];
+      for (int k = 0; k < kBatch; ++k) {
+        rows[k] = window.slab<Input>(slab) +
+                  lesser<int64_t>(k, window.length.count - 1) * window.row_pitch;
+      }
+      auto* const results = plain_results(reducer, task_.results) + first_output(window, slab);
+      GA_INDEPENDENT_LOOP
+      for (int64_t column = 0; column < window.inner.count; ++column) {
+        Input batch[kBatch];
+        for (int k = 0; k < kBatch; ++k) batch[k] = rows[k][column];
+        State state = reducer.start();
+        reducer.accumulate(state, batch, kBatch, {0, 1});
+        results[column] = reducer.plain_result(reducer.summarize(state, {0, 1}));
+      }
+    }
+  }
+
   GA_INLINE void take_in(const Reducer& reducer, const Window& window, const Input* values,
                          int64_t columns) {
     const int64_t width = columns << fold_bits_;
@@ -139,6 +168,10 @@ class ColumnLoop {
       ++bits;
     }
     return bits;
+  }
+
+  GA_INLINE int64_t first_output(const Window& window, int64_t slab) const {
+    return (window.outer.first + slab) * task_.plan.inner + window.inner.first;
   }
 
   GA_INLINE StateRow<State> state_row() const {
@@ -183,6 +216,7 @@ class ColumnLoop {
     const int64_t fold = int64_t{1} << fold_bits_;
     for (int64_t part = 0; part < fold; ++part) {
       const Positions where{leaf_line_ * fold + part, fold};
+      GA_INDEPENDENT_LOOP
       for (int64_t column = 0; column < columns; ++column) {
         const Partial leaf = reducer.summarize(states.get(part * columns + column), where);
         totals[column] = where.first == 0 ? leaf : reducer.merge(totals[column], leaf);
@@ -194,8 +228,7 @@ class ColumnLoop {
     if constexpr (WithPlainResult<Reducer>) {
       if (leaf_line_ == 0 && fold_bits_ == 0 && has_plain_result(reducer)) {
         const StateRow<State> states = state_row();
-        using Result = decltype(reducer.plain_result(Partial{}));
-        Result* const results = reinterpret_cast<Result*>(task_.results) + output;
+        auto* const results = plain_results(reducer, task_.results) + output;
         GA_INDEPENDENT_LOOP
         for (int64_t column = 0; column < columns; ++column) {
           results[column] = reducer.plain_result(reducer.summarize(states.get(column), {0, 1}));
@@ -209,6 +242,7 @@ class ColumnLoop {
   GA_NOINLINE void finish_totals(int64_t output, int64_t columns) {
     end_leaf(columns);
     const Reducer reducer = reducer_;
+    GA_INDEPENDENT_LOOP
     for (int64_t column = 0; column < columns; ++column) {
       finish(reducer, totals_[column], task_.results, output + column);
     }

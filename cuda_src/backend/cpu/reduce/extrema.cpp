@@ -4,14 +4,16 @@
 namespace gpuarr::cpu {
 
 void reduce_family(FamilyTag<Family::Extrema>, const ReductionTask& task) {
+  const Statistic statistic = task.spec.statistic;
   run_family<Family::Extrema>(
       task,
       [&]<Integer T>(const reducers::Extrema<T>&) {
-        run_loops(Extrema<T, false>{task.spec}, task);
+        const math::Bits<T> flipped_bits = SignedInteger<T> ? math::kSignBit<T> : 0;
+        run_loops(Extrema<math::Bits<T>, false>{statistic, flipped_bits}, task);
       },
       [&]<Floating T>(const reducers::Extrema<T>&) {
-        if (task.spec.skip_nan) return run_loops(Extrema<T, true>{task.spec}, task);
-        run_loops(Extrema<T, false>{task.spec}, task);
+        if (task.spec.skip_nan) return run_loops(Extrema<T, true>{statistic, 0}, task);
+        run_loops(Extrema<T, false>{statistic, 0}, task);
       });
 }
 

@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "backend/cpu/reduce/reducer.hpp"
+#include "ops/cast.hpp"
 #include "ops/reducers/position.hpp"
 
 namespace gpuarr::cpu {
@@ -22,7 +23,20 @@ inline constexpr Key kHighest = std::numeric_limits<Key>::max();
 template <Floating T>
 inline constexpr SignedKey<T> kInfinityKey = math::Limits<T>::kInfinityBits;
 
-// A float's key puts -0 just below 0, and NaN beyond the infinity of its sign.
+// These give all ones or none. GCC turns a choice before a maximum into a branch, and gives up.
+
+template <class Key>
+GA_INLINE Key sign_mask(Key bits) {
+  return bits >> (8 * sizeof(Key) - 1);
+}
+
+template <Floating T>
+GA_INLINE SignedKey<T> nan_mask(SignedKey<T> bits) {
+  return sign_mask<SignedKey<T>>(kInfinityKey<T> - (bits & kHighest<SignedKey<T>>));
+}
+
+// A float's key puts -0 just below 0, and NaN beyond the infinity of its sign. T is never a signed
+// integer: flipping the sign bit makes one of those a key.
 template <class T, bool SkipNan>
 struct Extrema {
   using Input = T;
@@ -30,8 +44,10 @@ struct Extrema {
   using State = Words<Key, 2>;  // the lowest and the highest
   using Partial = State;
   static constexpr int64_t kLeafLength = kAnyLength;
+  static constexpr bool kIgnoresRepeats = true;
 
-  ReductionSpec spec;
+  Statistic statistic;
+  Key flipped_bits;
 
   GA_INLINE State start() const { return {kHighest<Key>, kLowest<Key>}; }
 
@@ -53,26 +69,27 @@ struct Extrema {
     bounds = {low, high};
   }
 
-  GA_INLINE bool has_plain_result() const { return spec.statistic != Statistic::Range; }
+  GA_INLINE bool has_plain_result() const { return statistic != Statistic::Range; }
 
   // The bits of the minimum or the maximum.
   GA_INLINE Key plain_result(Partial bounds) const {
-    const Key key = spec.statistic == Statistic::Min ? bounds.word[0] : bounds.word[1];
+    const Key key = statistic == Statistic::Min ? bounds.word[0] : bounds.word[1];
     if constexpr (Floating<T>) {
       return gives_nan(bounds) ? bit_cast<Key>(math::quiet_nan<T>()) : mirror(key);
     } else {
-      return key;
+      return key ^ flipped_bits;
     }
   }
 
+  // The range.
   GA_INLINE void finish(Partial bounds, void* results, int64_t index) const {
     const auto [low, high] = bounds.word;
-    const reducers::Extrema<T> shared{{}, spec};
+    T& result = static_cast<T*>(results)[index];
     if constexpr (Floating<T>) {
       const auto value = [](Key key) { return reducers::part_of<T>(bit_cast<T>(mirror(key))); };
-      shared.finish({value(low), value(high), gives_nan(bounds)}, results, index);
+      result = gives_nan(bounds) ? math::quiet_nan<T>() : cast<T>(value(high) - value(low));
     } else {
-      shared.finish({low, high}, results, index);
+      result = high - low;
     }
   }
 
@@ -85,12 +102,15 @@ struct Extrema {
     return SkipNan ? high < low : greater<Key>(~low, high) > kInfinityKey<T>;
   }
 
-  static GA_INLINE void widen(Key& low, Key& high, T value) {
+  GA_INLINE void widen(Key& low, Key& high, T value) const {
     Key key = bit_cast<Key>(value);
-    Key skipped = 0;  // all ones or none
-    if constexpr (SkipNan)
-      skipped = static_cast<Key>(key & kHighest<Key>) > kInfinityKey<T> ? -1 : 0;
-    if constexpr (Floating<T>) key = mirror(key);
+    Key skipped = 0;
+    if constexpr (SkipNan) skipped = nan_mask<T>(key);
+    if constexpr (Floating<T>) {
+      key = mirror(key);
+    } else {
+      key ^= flipped_bits;
+    }
     low = std::min<Key>(low, (key & ~skipped) | (kHighest<Key> & skipped));
     high = std::max<Key>(high, (key & ~skipped) | (kLowest<Key> & skipped));
   }
@@ -154,8 +174,9 @@ struct Position {
     if constexpr (Floating<T>) {
       const Key bits = bit_cast<Key>(value) ^ flipped_bits;
       const Key magnitude = bits & kHighest<Key>;
-      const Key key = bits < 0 ? -magnitude : magnitude;
-      return magnitude > kInfinityKey<T> ? kHighest<Key> : key;
+      const Key key = (magnitude ^ sign_mask(bits)) - sign_mask(bits);
+      const Key nan = nan_mask<T>(bits);
+      return (key & ~nan) | (kHighest<Key> & nan);
     } else if constexpr (Boolean<T>) {
       return static_cast<Key>(lesser<Input>(value, 1)) ^ flipped_bits;
     } else {

@@ -9,6 +9,7 @@
 //                           takes in adjacent values, at most a window of them, from position
 //                           `first` on
 //   is_settled(partial)     optional: whether no further value could change the result
+//   kIgnoresRepeats         optional: says that a value may be taken in twice
 //
 // The shared reducers suit a GPU's thread, which has one state. `Shared` adapts any of them. For
 // real dtypes the common statistics have *vector reducers* instead, whose State is Words and which

@@ -180,6 +180,7 @@ struct Witness {
   using State = Words<Bits, 1>;
   using Partial = Bits;  // 1 once there is one
   static constexpr int64_t kLeafLength = kAnyLength;
+  static constexpr bool kIgnoresRepeats = true;
 
   Bits significant;
   Bits seeks_zero;  // 1 or 0
