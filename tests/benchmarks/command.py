@@ -4,12 +4,15 @@ Times are medians of warm batches on random data, on gpuarr's default device. A 
 time that its bytes take at the best bandwidth measured in the same run. The exit status is 1 if
 gpuarr raised an error or gave a wrong value; a missed target is only reported.
 
+Results are kept alive until they have been computed. Unless the environment says otherwise, gpuarr
+fuses and waits for its kernels: GPUARR_FUSE=1 and GPUARR_JIT=wait. The group cpu always times the
+cpu device against NumPy, and first-call starts two processes for each case.
+
 The full scale is made for a card with 80 GB and a host with 64 GiB, when all rivals are timed.
 """
 
 import argparse
 import shlex
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -109,7 +112,3 @@ def _rival_list(text: str) -> list[str]:
         if name not in RIVALS:
             raise argparse.ArgumentTypeError(f"{name!r} is none of {', '.join(RIVALS)}")
     return names
-
-
-if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))

@@ -17,6 +17,10 @@ def is_available(case: Case, ours: Library) -> bool:
     return case.needs is None or hasattr(ours.xp, case.needs)
 
 
+def result_on_host(result: Any, library: Library) -> Any:
+    return result if isinstance(result, float) else library.download(result)
+
+
 def run_cases(
     cases: Sequence[Case],
     ours: Library,
@@ -61,7 +65,5 @@ def _measure(
     row.seconds[library.name] = seconds_per_call(call, library.wait, case.bytes_written, effort)
     if answer is not None:
         # After the timing, so that the result comes from the kernels that were timed.
-        result = call()
-        actual = result if isinstance(result, float) else library.download(result)
-        row.fault = find_fault(actual, answer, case.tie_fraction)
+        row.fault = find_fault(result_on_host(call(), library), answer, case.tie_fraction)
         row.checked = True

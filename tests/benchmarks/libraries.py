@@ -64,7 +64,7 @@ class Gpuarr(Library):
         return ga.asnumpy(array)
 
     def wait(self, results):
-        ga.synchronize()
+        ga.synchronize()  # Also computes the results that are pending.
 
     def release_cache(self):
         ga.memory.trim()

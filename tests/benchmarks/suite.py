@@ -1,6 +1,7 @@
 """Decides what each group runs, against which libraries and with how much effort."""
 
-import functools
+import itertools
+import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -8,9 +9,10 @@ import numpy as np
 
 import gpuarr as ga
 
-from . import memory_saver, reductions, workloads
+from . import WARM_SETTINGS, first_call, memory_saver
 from .bandwidth import Bandwidth, measure_bandwidth
 from .case import Case, Scale
+from .catalogue import cases_of
 from .compute import is_available, run_cases
 from .libraries import RIVALS, CompiledTorch, Gpuarr, Library, Torch, describe_error
 from .pause import run_pauses
@@ -58,13 +60,17 @@ class Suite:
         cases = {group: self._cases(group) for group in self._options.groups}
         rivals = {group: self._rivals(group, cases[group]) for group in cases}
         bandwidth = None
-        if any(group != "call" and self._can_run(cases[group]) for group in cases):
+        if any(group not in ("call", "cpu") and self._can_run(cases[group]) for group in cases):
             bandwidth = measure_bandwidth(self._yardsticks(), self._options.scale, self._effort)
             self._report.add_bandwidth(bandwidth)
 
         for group in cases:
             if group == "pause":
                 self._run_pauses()
+            elif group == "first-call":
+                self._run_first_calls()
+            elif group == "cpu":
+                self._report.add_group(group, self._cpu_rows(cases[group]), [Library.name])
             else:
                 rows = self._rows(group, cases[group], rivals[group], bandwidth)
                 self._report.add_group(group, rows, [rival.name for rival in rivals[group]])
@@ -76,24 +82,17 @@ class Suite:
             hardware += f", {ga._core.cuda_status()['gpus'][index]['name']}"
         self._report.state("device", hardware)
         self._report.state("gpuarr", self._ours.version)
+        settings = (f"{name}={os.environ.get(name, '')}" for name in WARM_SETTINGS)
+        self._report.state("settings", " ".join(settings))
         checked = f"checked against NumPy {np.__version__}"
         self._report.state("values", checked if self._options.check else "NOT CHECKED")
-        if self._device == "cpu" or self._options.scale is not Scale.FULL:
-            self._report.state("caveat", "the targets are stated for a GPU at full scale")
+        if self._options.scale is not Scale.FULL:
+            self._report.state("caveat", "the targets are stated for the full scale")
+        elif self._device == "cpu" and set(self._options.groups) != {"cpu"}:
+            self._report.state("caveat", "the targets are stated for a GPU, but for the group cpu")
 
     def _cases(self, group: str) -> list[Case]:
-        scale = self._options.scale
-        catalogue = {
-            "reduce": functools.partial(reductions.reduce_cases, scale),
-            "sweep": functools.partial(reductions.sweep_cases, scale, self._options.sweep_dtype),
-            "awkward": functools.partial(reductions.awkward_cases, scale),
-            "elementwise": functools.partial(workloads.elementwise_cases, scale),
-            "expression": functools.partial(workloads.expression_cases, scale),
-            "order": functools.partial(workloads.order_cases, scale),
-            "scan": functools.partial(workloads.scan_cases, scale),
-            "call": workloads.call_cases,
-        }
-        cases = catalogue[group]() if group in catalogue else []
+        cases = cases_of(group, self._options.scale, self._options.sweep_dtype)
         return [case for case in cases if self._options.selects(case.title)]
 
     def _can_run(self, cases: Sequence[Case]) -> bool:
@@ -110,7 +109,7 @@ class Suite:
         return ("numpy",) if self._device == "cpu" else _GPU_RIVALS
 
     def _rivals(self, group: str, cases: Sequence[Case]) -> list[Library]:
-        if group != "transfer" and not self._can_run(cases):
+        if group == "cpu" or (group != "transfer" and not self._can_run(cases)):
             return []
         kinds = [RIVALS[name] for name in self._rival_names(group)]
         if group == "expression" and Torch in kinds:
@@ -148,6 +147,22 @@ class Suite:
         if group == "call":
             bandwidth = None
         return run_cases(cases, self._ours, rivals, bandwidth, effort, options.check)
+
+    def _cpu_rows(self, cases: list[Case]) -> Iterator[Row]:
+        ours, numpy = Gpuarr("cpu"), Library("cpu")
+        # A dtype at a time, or the operands and answers would take tens of gigabytes.
+        for _, alike in itertools.groupby(cases, lambda case: case.population):
+            yield from run_cases(
+                list(alike), ours, [numpy], None, self._effort, self._options.check
+            )
+
+    def _run_first_calls(self) -> None:
+        options = self._options
+        self._ours.release_cache()
+        rows = first_call.run_first_calls(
+            self._device, options.scale, options.check, options.selects
+        )
+        self._report.add_group("first-call", rows, [first_call.BASELINE])
 
     def _run_pauses(self) -> None:
         options = self._options

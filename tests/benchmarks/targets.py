@@ -4,7 +4,7 @@ import statistics
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from . import memory_saver
+from . import cpu_device, first_call, memory_saver
 from .results import Row
 from .workloads import SEVEN_OPERATIONS
 
@@ -36,6 +36,7 @@ class Target:
     only: tuple[str, ...] = ()
     excluding: tuple[str, ...] = ()
     on_mean: bool = False
+    subject: str | None = None  # What to call `only`, where that is a long list.
 
     def judge(self, rows: Sequence[Row]) -> Verdict:
         concerned = [
@@ -63,7 +64,7 @@ class Target:
         return Verdict(f"{'holds' if holds else 'MISSED'}: {self} ({found})", value, holds)
 
     def __str__(self) -> str:
-        subject = "mean" if self.on_mean else ", ".join(self.only) or "each case"
+        subject = self.subject or ("mean" if self.on_mean else ", ".join(self.only) or "each case")
         if self.excluding:
             subject += f" but {', '.join(self.excluding)}"
         relation = "at most" if self.ratio.lower_is_better else "at least"
@@ -88,6 +89,7 @@ def _share_of_time(rival: str) -> Ratio:
 
 
 _FLOOR = Ratio("times the floor", lambda row: row.times_floor, lower_is_better=True)
+_WAITING = Ratio("ms of waiting", first_call.milliseconds_waited, lower_is_better=True)
 _BEST_RIVAL = _as_fast_as()
 _COMPILERS = _as_fast_as("torch.compile", "jax")
 
@@ -127,5 +129,11 @@ TARGETS: dict[str, tuple[Target, ...]] = {
     "pause": (
         Target(_as_fast_as(memory_saver.NAME), 8, only=("pause",)),
         Target(_as_fast_as(memory_saver.NAME), 4, only=("resume",)),
+    ),
+    "first-call": (Target(_WAITING, 20),),
+    "cpu": (
+        Target(_share_of_time("numpy"), 1.5, only=cpu_device.ARITHMETIC, subject="arithmetic"),
+        Target(_share_of_time("numpy"), 1.5, only=cpu_device.SUMS_AND_MAXIMA, subject="sum, max"),
+        Target(_share_of_time("numpy"), 1, only=cpu_device.FUSED, subject="fused arithmetic"),
     ),
 }

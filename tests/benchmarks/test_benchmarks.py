@@ -1,24 +1,31 @@
 """The benchmark program runs and tells right from wrong. Nothing here depends on a time."""
 
+import functools
 import json
 import math
+import os
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 
 import gpuarr as ga
 
-from . import libraries, reductions, workloads
-from .__main__ import main
+from . import WARM_SETTINGS, first_call, libraries, reductions, workloads
 from .bandwidth import Bandwidth
 from .case import Case, Scale
+from .catalogue import cases_of
+from .command import main
+from .compute import is_available
 from .reference import compute_answers, find_fault
 from .results import Row
 from .samples import Samples
 from .targets import TARGETS
+from .timing import Effort, seconds_per_call
 
 SMALL = ["--scale", "small"]
 SMALL_CASES = [
@@ -35,12 +42,14 @@ def test_every_group_runs(tmp_path):
     run = subprocess.run(
         [sys.executable, "-m", "tests.benchmarks", *SMALL, "--rivals", "none", *files],
         cwd=Path(__file__).parents[2],
+        env={name: value for name, value in os.environ.items() if name not in WARM_SETTINGS},
         capture_output=True,
         text=True,
         check=False,
     )
     assert run.returncode == 0, run.stdout + run.stderr
     assert run.stdout.endswith(" 0 wrong or failed\n")
+    assert "settings: GPUARR_FUSE=1 GPUARR_JIT=wait\n" in run.stdout
 
     groups = json.loads((tmp_path / "run.json").read_text())["groups"]
     markdown = (tmp_path / "run.md").read_text()
@@ -63,6 +72,44 @@ def test_a_wrong_value_fails_the_run_unless_checks_are_off(monkeypatch, capsys):
     assert "WRONG exp(a)" in capsys.readouterr().out
     assert main([*arguments, "--no-check"]) == 0
     assert "values NOT CHECKED" in capsys.readouterr().out
+
+
+def test_every_timed_call_is_computed_though_results_are_deferred(monkeypatch):
+    monkeypatch.setattr(ga.config, "fuse", True)
+    ours = libraries.Gpuarr("cpu")
+    copy = Case("copy", lambda xp, a: ours.copy(a), ((1000,),), 4000)
+    cases = [copy, *SMALL_CASES, *cases_of("call", Scale.SMALL)]
+    cases = [case for case in cases if case.bytes_written and is_available(case, ours)]
+    samples = Samples(cases)
+    effort = Effort(batch_seconds=60, batches=1, kept_bytes=0)
+    for case in cases:
+        call = Mock(wraps=functools.partial(case.compute, ga, *samples.on_device(case, ours)))
+        before = ga.counters().launches
+        result = call()
+        ours.wait([result])
+        each = ga.counters().launches - before
+        three_calls = replace(effort, kept_bytes=3 * case.bytes_written)
+        seconds_per_call(call, ours.wait, case.bytes_written, three_calls)
+        assert ga.counters().launches - before == each * call.call_count > 0, case.title
+
+
+def test_a_first_call_has_a_process_and_an_empty_cache_of_its_own(monkeypatch):
+    children = []
+
+    def run(command, env, **options):
+        children.append((env["GPUARR_JIT"], env["GPUARR_CACHE_DIR"]))
+        assert not any(Path(env["GPUARR_CACHE_DIR"]).iterdir())
+        seconds = {"off": 0.100, "background": 0.125}[env["GPUARR_JIT"]]
+        return subprocess.CompletedProcess(
+            command, 0, json.dumps({"seconds": seconds, "fault": None})
+        )
+
+    monkeypatch.setattr(subprocess, "run", run)
+    rows = list(first_call.run_first_calls("cpu", Scale.FULL, True, lambda title: "a+b " in title))
+    assert [jit for jit, _ in children] == ["off", "background"] * len(rows)
+    assert len({cache for _, cache in children}) == len(children)
+    verdict = TARGETS["first-call"][0].judge(rows)
+    assert (verdict.holds, verdict.value) == (False, pytest.approx(25))
 
 
 def test_a_rivals_failure_stays_in_its_cell(monkeypatch, capsys):
@@ -98,7 +145,7 @@ def test_bad_arguments_are_refused(arguments, capsys):
 
 
 def test_declared_bytes_are_those_of_the_results():
-    cases = SMALL_CASES + reductions.sweep_cases(Scale.SMALL, "float32")
+    cases = SMALL_CASES + cases_of("sweep", Scale.SMALL) + cases_of("cpu", Scale.SMALL)
     samples = Samples(cases)
     answers = compute_answers(cases, samples)
     for case in cases:

@@ -26,12 +26,12 @@ def expression_cases(scale: Scale) -> list[Case]:
     return [
         Case(
             "((a-b)**2).sum()",
-            lambda xp, a, b: ((a - b) ** 2).sum(),
+            squared_distance,
             (line, line),
             size_in_bytes(()),
             accumulates=True,
         ),
-        Case(SEVEN_OPERATIONS, _seven_operations, (line, line), size_in_bytes(line)),
+        Case(SEVEN_OPERATIONS, seven_operations, (line, line), size_in_bytes(line)),
         Case(
             "((a>0.2)&(a<0.7)).sum()",
             lambda xp, a: ((a > 0.2) & (a < 0.7)).sum(),
@@ -45,7 +45,7 @@ def expression_cases(scale: Scale) -> list[Case]:
             size_in_bytes(places, "float64"),
             Population("float64"),
         ),
-        Case("5-point stencil", _stencil, (square,), size_in_bytes(tuple(n - 2 for n in square))),
+        Case("5-point stencil", stencil, (square,), size_in_bytes(tuple(n - 2 for n in square))),
         Case("row softmax", _row_softmax, (square,), size_in_bytes(square), accumulates=True),
         Case(
             "(a-a.mean(0))/a.std(0)",
@@ -125,7 +125,7 @@ def call_cases() -> list[Case]:
     return [
         Case("a+b", _add, (short, short), size_in_bytes(short)),
         Case("a.sum()", lambda xp, a: a.sum(), (short,), scalar_bytes),
-        Case(SEVEN_OPERATIONS, _seven_operations, (short, short), size_in_bytes(short)),
+        Case(SEVEN_OPERATIONS, seven_operations, (short, short), size_in_bytes(short)),
         Case("a[10:500]", lambda xp, a: a[10:500], (short,), 0),
         Case(
             "float(a.sum())", lambda xp, a: float(a.sum()), (short,), scalar_bytes, traceable=False
@@ -141,7 +141,11 @@ def _sort(xp, a):
     return xp.sort(a, axis=-1)
 
 
-def _seven_operations(xp, a, b):
+def squared_distance(xp, a, b):
+    return ((a - b) ** 2).sum()
+
+
+def seven_operations(xp, a, b):
     return 2 * a + 3 * b * b - a / (b + 1)
 
 
@@ -151,7 +155,7 @@ def _haversine(xp, lat1, lon1, lat2, lon2):
     return _EARTH_DIAMETER_KM * xp.arcsin(xp.sqrt(north_south + east_west))
 
 
-def _stencil(xp, a):
+def stencil(xp, a):
     return 0.2 * (a[1:-1, 1:-1] + a[:-2, 1:-1] + a[2:, 1:-1] + a[1:-1, :-2] + a[1:-1, 2:])
 
 

@@ -1,0 +1,94 @@
+"""The group ``first-call``: how long a case waits for a compiler or a loader.
+
+That is its first call, in a new process with an empty kernel cache, less its second call in a
+process that compiles nothing. Uploading the operands creates the context, before the clock starts.
+"""
+
+import functools
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import gpuarr as ga
+
+from .case import Scale
+from .catalogue import cases_of
+from .compute import is_available, result_on_host
+from .libraries import Gpuarr, describe_error
+from .reference import compute_answers, find_fault
+from .results import OURS, Row
+from .samples import Samples
+from .timing import timed
+
+BASELINE = "second, JIT off"
+
+# The sweep is left out: it has the same kernels as ``reduce``, in 880 cases.
+_GROUPS = ("reduce", "awkward", "elementwise", "expression", "order", "scan", "call")
+_PROJECT_ROOT = Path(__file__).parents[2]
+_TIMEOUT_SECONDS = 300
+
+
+def run_first_calls(
+    device: str, scale: Scale, check: bool, selects: Callable[[str], bool]
+) -> Iterator[Row]:
+    ours = Gpuarr(device)
+    for group in _GROUPS:
+        chosen = [(i, case) for i, case in enumerate(cases_of(group, scale)) if selects(case.title)]
+        # Starting a process takes as long at any scale.
+        for index, case in chosen if scale is Scale.FULL else chosen[:1]:
+            row = Row(case.operation, case.title, available=is_available(case, ours))
+            if row.available:
+                child = functools.partial(_run_child, device, [group, index, scale.value])
+                try:
+                    row.seconds[BASELINE] = child("off", calls=2, check=False)["seconds"]
+                    first = child("background", calls=1, check=check)
+                except Exception as error:
+                    row.failures[OURS] = describe_error(error)
+                else:
+                    row.seconds[OURS], row.fault = first["seconds"], first["fault"]
+                    row.checked = check
+            yield row
+
+
+def milliseconds_waited(row: Row) -> float | None:
+    return 1e3 * (row.seconds[OURS] - row.seconds[BASELINE]) if OURS in row.seconds else None
+
+
+def _run_child(device: str, case: list[Any], jit: str, calls: int, check: bool) -> dict[str, Any]:
+    with tempfile.TemporaryDirectory() as cache:
+        settings = {"GPUARR_DEVICE": device, "GPUARR_JIT": jit, "GPUARR_CACHE_DIR": cache}
+        child = subprocess.run(
+            [sys.executable, "-m", __name__, json.dumps([*case, calls, check])],
+            cwd=_PROJECT_ROOT,
+            env=os.environ | settings,
+            capture_output=True,
+            text=True,
+            timeout=_TIMEOUT_SECONDS,
+            check=False,
+        )
+    if child.returncode != 0:
+        raise RuntimeError(child.stderr.strip().rpartition("\n")[2] or f"status {child.returncode}")
+    return json.loads(child.stdout)
+
+
+def _time_last_call(group: str, index: int, scale: str, calls: int, check: bool) -> dict[str, Any]:
+    case = cases_of(group, Scale(scale))[index]
+    ours, samples = Gpuarr(str(ga.default_device())), Samples([case])
+    call = functools.partial(ours.bind(case.compute), *samples.on_device(case, ours))
+    for _ in range(calls - 1):
+        timed(call, ours.wait)
+    seconds, result = timed(call, ours.wait)
+    fault = None
+    if check:
+        answer = compute_answers([case], samples)[case.answer]
+        fault = find_fault(result_on_host(result, ours), answer, case.tie_fraction)
+    return {"seconds": seconds, "fault": fault}
+
+
+if __name__ == "__main__":
+    print(json.dumps(_time_last_call(*json.loads(sys.argv[1]))))
