@@ -22,30 +22,37 @@ class Division {
 
  public:
   // The divisor's magnitude is at least 2.
-  Division(T divisor, bool gives_remainder)
-      : divisor_(divisor),
-        flip_(is_negative(divisor) ? ~Bits{0} : 0),
-        gives_remainder_(gives_remainder) {
-    const Bits magnitude = (divisor_ ^ flip_) - flip_;
+  Division(T divisor, bool gives_remainder) : divisor_(divisor), gives_remainder_(gives_remainder) {
+    const Bits magnitude = is_negative(divisor) ? Bits{0} - divisor_ : divisor_;
     shift_ = std::bit_width(static_cast<Bits>(magnitude - 1)) - 1;
     const Product excess = (Product{2} << shift_) - magnitude;
     multiplier_ = static_cast<Bits>((excess << kBits) / magnitude + 1);
   }
 
-  GA_INLINE void operator()(const Lanes lanes) const {
+  GA_INLINE void operator()(const Lanes& lanes) const {
+    if constexpr (SignedInteger<T>) {
+      if (is_negative(divisor_)) return divide<true>(lanes);
+    }
+    divide<false>(lanes);
+  }
+
+ private:
+  template <bool ByNegative>
+  GA_INLINE void divide(const Lanes lanes) const {
     const Division division = *this;
     const auto* dividends = static_cast<const T*>(lanes.source(0));
     auto* results = static_cast<Bits*>(lanes.target());
     if (gives_remainder_) {
       GA_INDEPENDENT_LOOP
-      for (int i = 0; i < lanes.count; ++i) results[i] = division.remainder(dividends[i]);
+      for (int i = 0; i < lanes.count; ++i)
+        results[i] = division.remainder<ByNegative>(dividends[i]);
     } else {
       GA_INDEPENDENT_LOOP
-      for (int i = 0; i < lanes.count; ++i) results[i] = division.quotient(dividends[i]);
+      for (int i = 0; i < lanes.count; ++i)
+        results[i] = division.quotient<ByNegative>(dividends[i]);
     }
   }
 
- private:
   static GA_INLINE bool is_negative(T value) {
     if constexpr (SignedInteger<T>) return value < 0;
     return false;
@@ -59,22 +66,21 @@ class Division {
   }
 
   // A negative quotient, rounded down, is the complement of the complement's.
+  template <bool ByNegative>
   GA_INLINE Bits quotient(T dividend) const {
-    if constexpr (UnsignedInteger<T>) return divide_magnitude(dividend);
-    const Bits turned = (static_cast<Bits>(dividend) ^ flip_) - flip_;
-    // The lowest integer turns into itself, and is then to be read as unsigned.
-    const Bits sign_bits = turned & (static_cast<Bits>(dividend) ^ flip_);
-    const Bits negative = is_negative(static_cast<T>(sign_bits)) ? ~Bits{0} : 0;
+    // The lowest integer turns into itself, and is then read as unsigned.
+    const Bits turned = ByNegative ? Bits{0} - static_cast<Bits>(dividend) : dividend;
+    const Bits negative = (ByNegative ? dividend > 0 : is_negative(dividend)) ? ~Bits{0} : 0;
     return divide_magnitude(turned ^ negative) ^ negative;
   }
 
+  template <bool ByNegative>
   GA_INLINE Bits remainder(T dividend) const {
     using Wrapping = Conditional<sizeof(T) == 8, uint64_t, uint32_t>;
-    return static_cast<Bits>(dividend) - Wrapping{quotient(dividend)} * divisor_;
+    return static_cast<Bits>(dividend) - Wrapping{quotient<ByNegative>(dividend)} * divisor_;
   }
 
   Bits divisor_;
-  Bits flip_;  // all ones if the divisor is negative
   Bits multiplier_;
   int shift_;
   bool gives_remainder_;

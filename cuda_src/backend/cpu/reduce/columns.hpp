@@ -75,7 +75,7 @@ class ColumnLoop {
         memory_(allocate_lines(most_states_ * sizeof(State))) {}
 
   void run() {
-    Windows windows(task_, kMostColumns, kBatch << fold_bits_);
+    Windows windows(task_, Windows::kBytes, kMostColumns, kBatch << fold_bits_);
     while (const Window* window = windows.next()) {
       if constexpr (VectorReducer<Reducer>) {
         run_vectorized(*this, *window);

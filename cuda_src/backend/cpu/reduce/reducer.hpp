@@ -6,8 +6,8 @@
 //   kLeafLength             how many values a State may take before it is summarized
 //   summarize(state, where) also learns where the state's values were
 //   accumulate_run(partial, values, count, first)
-//                           takes in adjacent values, at most a window of them, from position
-//                           `first` on
+//                           takes in adjacent values, from position `first` on; a vector reducer
+//                           gets at most 4 KiB of them
 //   is_settled(partial)     optional: whether no further value could change the result
 //   kIgnoresRepeats         optional: says that a value may be taken in twice
 //

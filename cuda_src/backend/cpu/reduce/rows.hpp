@@ -12,9 +12,16 @@ class RowLoop {
   using Input = typename Reducer::Input;
   using Partial = typename Reducer::Partial;
 
+  // A row is taken in by runs of this size. What has to be gathered is gathered a run at a time:
+  // in 4 KiB, `a[::3].max()` takes a quarter less than in 64.
+  static constexpr int64_t kRunBytes = VectorReducer<Reducer> ? 4096 : Windows::kBytes;
+  static constexpr int64_t kRunLength = kRunBytes / sizeof(Input);
+
  public:
   RowLoop(const Reducer& reducer, const ReductionTask& task)
-      : reducer_(reducer), results_(task.results), windows_(task, 1, 1) {}
+      : reducer_(reducer),
+        results_(task.results),
+        windows_(task, task.plan.contiguous ? Windows::kBytes : kRunBytes, 1, kRunLength) {}
 
   void run() {
     while (const Window* window = windows_.next()) {
@@ -46,18 +53,18 @@ class RowLoop {
   // Returns whether the rest of the row does not matter.
   static GA_INLINE bool take_in(const Reducer& reducer, Partial& total, const Input* values,
                                 Producer::Range range) {
-    if constexpr (Settling<Reducer>) {
+    int64_t done = 0;
+    do {
+      const int64_t position = range.first + done;
+      int64_t taken = std::min(range.count - done, kRunLength);
       // Looks often at first, when most rows that settle at all do so.
-      for (int64_t done = 0; done < range.count;) {
-        const int64_t position = range.first + done;
-        const int64_t taken = std::min(range.count - done, 64 + 7 * position);
-        reducer.accumulate_run(total, values + done, taken, position);
+      if constexpr (Settling<Reducer>) taken = std::min(taken, 64 + 7 * position);
+      reducer.accumulate_run(total, values + done, taken, position);
+      if constexpr (Settling<Reducer>) {
         if (reducer.is_settled(total)) return true;
-        done += taken;
       }
-    } else {
-      reducer.accumulate_run(total, values, range.count, range.first);
-    }
+      done += taken;
+    } while (done < range.count);
     return false;
   }
 

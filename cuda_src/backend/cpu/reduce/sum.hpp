@@ -114,7 +114,7 @@ struct FloatSum : reducers::FloatSum<T, SkipNan> {
     add_terms(totals.parts[0], count, [values](int64_t i) { return term_of(values[i]); });
     if constexpr (SkipNan) {
       if (this->spec.statistic != Statistic::Mean) return;
-      math::Bits<T> nans = 0;  // enough for a window
+      math::Bits<T> nans = 0;
       GA_VECTOR_LOOP
       for (int64_t i = 0; i < count; ++i) nans += math::is_nan(values[i]) ? 1 : 0;
       totals.count += count - nans;
@@ -157,16 +157,10 @@ struct Count : reducers::Count<Bits> {
   GA_INLINE Partial summarize(State state, Positions) const { return state.word[0]; }
 
   GA_INLINE void accumulate_run(Partial& total, const Bits* values, int64_t count, int64_t) const {
-    using Counter = Conditional<sizeof(Bits) == 1, uint16_t, Bits>;
-    constexpr int64_t kMostCounted = 32768;
-    for (int64_t done = 0; done < count; done += kMostCounted) {
-      Counter nonzero = 0;
-      GA_VECTOR_LOOP
-      for (int64_t i = done, end = std::min(count, done + kMostCounted); i < end; ++i) {
-        nonzero += this->is_nonzero(values[i]) ? 1 : 0;
-      }
-      total += nonzero;
-    }
+    Conditional<sizeof(Bits) == 1, uint16_t, Bits> nonzero = 0;
+    GA_VECTOR_LOOP
+    for (int64_t i = 0; i < count; ++i) nonzero += this->is_nonzero(values[i]) ? 1 : 0;
+    total += nonzero;
   }
 
   GA_INLINE bool has_plain_result() const { return this->spec.statistic == Statistic::Count; }

@@ -6,13 +6,14 @@
 
 namespace gpuarr::cpu {
 
-Windows::Windows(const ReductionTask& task, int64_t most_columns, int64_t row_multiple)
+Windows::Windows(const ReductionTask& task, int64_t bytes, int64_t most_columns,
+                 int64_t row_multiple)
     : task_(task),
       plan_(task.plan),
       itemsize_(itemsize(task.spec.input)),
       most_rows_(plan_.length),
       most_columns_(std::min(most_columns, plan_.inner)) {
-  const int64_t fitting_rows = kBytes / (itemsize_ * most_columns_);
+  const int64_t fitting_rows = bytes / (itemsize_ * most_columns_);
   if (fitting_rows < plan_.length) {
     most_rows_ = fitting_rows / row_multiple * row_multiple;
   } else if (most_columns_ == plan_.inner) {

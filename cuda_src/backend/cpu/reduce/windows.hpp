@@ -2,9 +2,9 @@
 
 // Note [Windows]
 // The CPU reduces its operand one cache-sized window at a time. A window is read in place if it can
-// be, and is otherwise gathered, or computed by the task's producer, into one buffer. Its bounds
-// depend on the plan's three numbers and the reducer alone, so all three ways give the same bits;
-// see Note [Order of additions].
+// be, and is otherwise gathered, or computed by the task's producer, into one buffer. Windows
+// end only where the loops would pause anyway, so all three ways give the same bits; see
+// Note [Order of additions].
 
 #include <memory>
 
@@ -45,8 +45,8 @@ class Windows {
   static constexpr int64_t kDenseWidth = 128;
 
   // A window has at most `most_columns` columns. Unless it closes, its rows are a multiple of
-  // `row_multiple`. That many rows of the widest window must fit in `kBytes`.
-  Windows(const ReductionTask& task, int64_t most_columns, int64_t row_multiple);
+  // `row_multiple`. That many rows of the widest window must fit in `bytes`.
+  Windows(const ReductionTask& task, int64_t bytes, int64_t most_columns, int64_t row_multiple);
 
   // Gives null after the last. The window before is gone.
   const Window* next();
