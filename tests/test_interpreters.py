@@ -87,7 +87,7 @@ def test_tiles_of_several_runs(dtype, run):
 def test_division_by_one_number(dtype):
     limits = np.iinfo(dtype)
     near_powers = [s * 2**n + k for s in (1, -1) for n in range(65) for k in (-1, 0, 1)]
-    edges = [v for v in {*near_powers, *range(-12, 13)} if limits.min <= v <= limits.max]
+    edges = [v for v in {*near_powers, *range(-128, 256)} if limits.min <= v <= limits.max]
     noise = np.random.default_rng(0).integers(limits.min, limits.max, 300, dtype)
     a = np.concatenate([np.array(edges, dtype), noise])
     x = ga.asarray(a)

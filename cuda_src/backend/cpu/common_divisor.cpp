@@ -19,14 +19,20 @@ class Division {
   using Bits = UnsignedOfSize<sizeof(T)>;
   using Product = Conditional<sizeof(T) == 8, __uint128_t, UnsignedOfSize<2 * sizeof(T)>>;
   static constexpr int kBits = 8 * sizeof(T);
+  // Vectors of bytes have no shifts, but a reciprocal of 16 bits is exact enough to need none.
+  static constexpr bool kIsByte = sizeof(T) == 1;
 
  public:
   // The divisor's magnitude is at least 2.
   Division(T divisor, bool gives_remainder) : divisor_(divisor), gives_remainder_(gives_remainder) {
     const Bits magnitude = is_negative(divisor) ? Bits{0} - divisor_ : divisor_;
-    shift_ = std::bit_width(static_cast<Bits>(magnitude - 1)) - 1;
-    const Product excess = (Product{2} << shift_) - magnitude;
-    multiplier_ = static_cast<Bits>((excess << kBits) / magnitude + 1);
+    if constexpr (kIsByte) {
+      multiplier_ = 0x10000 / magnitude + 1;
+    } else {
+      shift_ = std::bit_width(static_cast<Bits>(magnitude - 1)) - 1;
+      const Product excess = (Product{2} << shift_) - magnitude;
+      multiplier_ = static_cast<Bits>((excess << kBits) / magnitude + 1);
+    }
   }
 
   GA_INLINE void operator()(const Lanes& lanes) const {
@@ -59,10 +65,14 @@ class Division {
   }
 
   GA_INLINE Bits divide_magnitude(Bits value) const {
-    const auto high =
-        static_cast<Bits>(static_cast<Product>(Product{value} * multiplier_) >> kBits);
-    const Bits half_rest = static_cast<Bits>(value - high) >> 1;
-    return static_cast<Bits>(high + half_rest) >> (shift_ & (kBits - 1));
+    if constexpr (kIsByte) {
+      return static_cast<uint16_t>((uint32_t{value} * multiplier_) >> 16);
+    } else {
+      const auto high =
+          static_cast<Bits>(static_cast<Product>(Product{value} * multiplier_) >> kBits);
+      const Bits half_rest = static_cast<Bits>(value - high) >> 1;
+      return static_cast<Bits>(high + half_rest) >> (shift_ & (kBits - 1));
+    }
   }
 
   // A negative quotient, rounded down, is the complement of the complement's.
@@ -81,8 +91,8 @@ class Division {
   }
 
   Bits divisor_;
-  Bits multiplier_;
-  int shift_;
+  Conditional<kIsByte, uint16_t, Bits> multiplier_;
+  int shift_ = 0;
   bool gives_remainder_;
 };
 
