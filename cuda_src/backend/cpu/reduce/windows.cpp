@@ -1,19 +1,19 @@
-#include "backend/cpu/windows.hpp"
-
-#include <cstring>
+#include "backend/cpu/reduce/windows.hpp"
 
 #include "backend/cpu/interpreter.hpp"
+#include "backend/cpu/runs.hpp"
 #include "core/dtype.hpp"
 
 namespace gpuarr::cpu {
 
-Windows::Windows(const ReductionTask& task, int64_t most_columns, int64_t row_multiple)
+Windows::Windows(const ReductionTask& task, int64_t bytes, int64_t most_columns,
+                 int64_t row_multiple)
     : task_(task),
       plan_(task.plan),
       itemsize_(itemsize(task.spec.input)),
       most_rows_(plan_.length),
       most_columns_(std::min(most_columns, plan_.inner)) {
-  const int64_t fitting_rows = kBytes / (itemsize_ * most_columns_);
+  const int64_t fitting_rows = bytes / (itemsize_ * most_columns_);
   if (fitting_rows < plan_.length) {
     most_rows_ = fitting_rows / row_multiple * row_multiple;
   } else if (most_columns_ == plan_.inner) {
@@ -76,10 +76,7 @@ bool Windows::find_in_place() {
 }
 
 void Windows::fill_buffer() {
-  if (!buffer_) {
-    const int64_t bytes = most_outers_ * most_rows_ * most_columns_ * itemsize_;
-    buffer_ = std::make_unique_for_overwrite<CacheLine[]>(ceil_div<size_t>(bytes, 64));
-  }
+  if (!buffer_) buffer_ = allocate_lines(most_outers_ * most_rows_ * most_columns_ * itemsize_);
   auto* const buffer = reinterpret_cast<std::byte*>(buffer_.get());
   const int64_t width = window_.inner.count;
   window_.values = buffer;
@@ -97,24 +94,13 @@ void Windows::fill_buffer() {
 
 void Windows::gather(int64_t index, int64_t count, std::byte* destination) const {
   const IndexMap& map = plan_.elements;
-  const int64_t stride = map.axes[0].stride;
-  visit_word(itemsize_, [&](auto word) {
-    for (const int64_t end = index + count; index < end;) {
-      const auto [offset, run] = map.locate(index);
-      const int64_t taken = map.rank == 1 ? end - index : std::min(run, end - index);
-      const std::byte* const source = task_.input + offset;
-      std::byte* const target = destination;
-      if (stride == sizeof(word)) {
-        std::memcpy(target, source, taken * sizeof(word));
-      } else {
-        for (int64_t i = 0, step = stride; i < taken; ++i) {
-          std::memcpy(target + i * sizeof(word), source + i * step, sizeof(word));
-        }
-      }
-      destination += taken * sizeof(word);
-      index += taken;
-    }
-  });
+  for (const int64_t end = index + count; index < end;) {
+    const auto [offset, run] = map.locate(index);
+    const int64_t taken = map.rank == 1 ? end - index : std::min(run, end - index);
+    gather_run(task_.input + offset, map.axes[0].stride, itemsize_, taken, destination);
+    destination += taken * itemsize_;
+    index += taken;
+  }
 }
 
 }  // namespace gpuarr::cpu
