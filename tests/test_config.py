@@ -72,6 +72,7 @@ def test_memory_limit_takes_numbers_and_text(limit, count, monkeypatch):
         ("cache_dir", "a\0b", ValueError),
         ("cache_dir", "~no such user/cache", ValueError),
         ("cache_dir", 7, TypeError),
+        ("fuse", "yes", TypeError),
         ("stritc", True, AttributeError),
     ],
 )
@@ -85,10 +86,10 @@ def test_bad_setting_is_refused_and_changes_nothing(name, value, error):
 @pytest.mark.no_device
 def test_settings_start_from_the_environment():
     variables = {"GPUARR_DEVICE": "cpu", "GPUARR_MEMORY_LIMIT": "1MiB", "GPUARR_STRICT": "1"}
-    variables |= {"GPUARR_JIT": "wait", "GPUARR_CACHE_DIR": "/scratch/kernels"}
+    variables |= {"GPUARR_FUSE": "0", "GPUARR_JIT": "wait", "GPUARR_CACHE_DIR": "/scratch/kernels"}
     result = run_python("print(ga.config, ga.memory.info().limit_bytes)", **variables)
     assert result.stdout == (
-        "Config(device='cpu', memory_limit=1048576, strict=True, jit='wait', "
+        "Config(device='cpu', memory_limit=1048576, strict=True, fuse=False, jit='wait', "
         "cache_dir='/scratch/kernels') 1048576\n"
     )
     assert result.stderr == ""

@@ -140,7 +140,7 @@ for dtype in REAL_DTYPES:
 def test_the_cpu_gives_the_same_bits_without_avx2():
     def digests(avx2):
         path = os.pathsep.join([str(Path(__file__).parent), *sys.path])
-        settings = {"GPUARR_DEVICE": "cpu", "GPUARR_AVX2": avx2, "PYTHONPATH": path}
+        settings = {"GPUARR_DEVICE": "cpu", "_GPUARR_AVX2": avx2, "PYTHONPATH": path}
         command = [sys.executable, "-c", DIGESTS]
         return subprocess.check_output(command, env=os.environ | settings, text=True).splitlines()
 

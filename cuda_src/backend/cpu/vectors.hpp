@@ -34,7 +34,7 @@ GA_INLINE void prefetch_ahead(const void* first, int64_t bytes) {
 }
 
 #ifdef GA_AVX2
-// GPUARR_AVX2=0 says no whatever the processor has, so that the other loops can be tested.
+// _GPUARR_AVX2=0 says no whatever the processor has, so that the other loops can be tested.
 bool has_avx2();
 
 template <class Loop, class Argument>
