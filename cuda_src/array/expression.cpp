@@ -1,40 +1,10 @@
 #include "array/expression.hpp"
 
 #include "array/storage.hpp"
+#include "core/recycler.hpp"
 
 namespace gpuarr {
 namespace {
-
-// The memory of expressions that this thread has destroyed.
-class Spares {
- public:
-  Spares() = default;
-  Spares(const Spares&) = delete;
-  Spares& operator=(const Spares&) = delete;
-  ~Spares() {
-    while (count_ > 0) ::operator delete(take());
-  }
-
-  void* take() {
-    if (count_ == 0) return ::operator new(sizeof(Expression));
-    --count_;
-    return std::exchange(first_, *static_cast<void**>(first_));
-  }
-
-  void keep(void* memory) noexcept {
-    if (count_ == kMost) return ::operator delete(memory);
-    ++count_;
-    *static_cast<void**>(memory) = std::exchange(first_, memory);
-  }
-
- private:
-  static constexpr size_t kMost = 4096;
-
-  void* first_ = nullptr;  // each holds the address of the next
-  size_t count_ = 0;
-};
-
-thread_local Spares spares;
 
 void link(Expression::Input& input) {
   auto& readers = input.array.storage()->readers;
@@ -51,9 +21,11 @@ void unlink(const Expression::Input& input) {
 
 }  // namespace
 
-void* Expression::operator new(size_t /*bytes*/) { return spares.take(); }
+void* Expression::operator new(size_t /*bytes*/) { return Recycler<Expression>::allocate(1); }
 
-void Expression::operator delete(void* memory) noexcept { spares.keep(memory); }
+void Expression::operator delete(void* memory) noexcept {
+  Recycler<Expression>::deallocate(static_cast<Expression*>(memory), 1);
+}
 
 Expression::~Expression() {
   for (const Input& input : inputs) {

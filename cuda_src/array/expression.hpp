@@ -41,7 +41,6 @@ struct Expression {
   Expression& operator=(const Expression&) = delete;
   ~Expression();
 
-  // Each call makes one, and malloc would be a tenth of its cost, so their memory is recycled.
   static void* operator new(size_t bytes);
   static void operator delete(void* memory) noexcept;
 

@@ -7,6 +7,8 @@
 #include "array/access.hpp"
 #include "array/reuse.hpp"
 #include "backend/elementwise_task.hpp"
+#include "core/embedding.hpp"
+#include "core/recycler.hpp"
 
 namespace gpuarr {
 namespace {
@@ -15,6 +17,14 @@ namespace {
 bool is_light(const Weight& weight) {
   return weight.steps <= kMaxInstructions - 8 && weight.loads < kMaxOperands &&
          weight.arguments <= kMaxArguments;
+}
+
+bool is_awake(const Expression& expression) {
+  const auto is_resident = [](const auto& operand) {
+    return operand.array.storage()->residency() == Residency::Resident;
+  };
+  return std::ranges::all_of(expression.inputs, is_resident) &&
+         std::ranges::all_of(expression.outputs, is_resident);
 }
 
 SmallVector<Storage*, kMaxOperands> loaded_storages(const Fusion& fusion) {
@@ -26,16 +36,32 @@ SmallVector<Storage*, kMaxOperands> loaded_storages(const Fusion& fusion) {
 }  // namespace
 
 std::shared_ptr<Storage> Graph::allocate(size_t bytes, const Storage* spared) {
-  auto storage = std::make_shared<Storage>(*this, bytes);
+  auto storage = make_storage(bytes);
   const Lock lock(mutex_);
   make_room(bytes, spared);
   with_room([&] { pool_.allocate(storage->block_, bytes); });
   return storage;
 }
 
+std::shared_ptr<Storage> Graph::make_storage(size_t bytes) {
+  return std::allocate_shared<Storage>(Recycler<Storage>(), *this, bytes);
+}
+
 bool Graph::defers() const { return is_usable_ && is_fusion_enabled(device_.type); }
 
-Array Graph::defer(std::unique_ptr<Expression> given) {
+Array Graph::defer(std::unique_ptr<Expression> expression) {
+  if (const Lock lock(mutex_, std::try_to_lock);
+      lock && defers() && !postponed_ && !is_crowded() && is_awake(*expression) &&
+      !expression->reads_shared_memory() && element_count(expression->shape) != 0 &&
+      is_light(expression->weight = expression->weigh())) {
+    return make_pending(std::move(expression));
+  }
+  Array result;
+  without_gil([&] { result = defer_slowly(std::move(expression)); });
+  return result;
+}
+
+Array Graph::defer_slowly(std::unique_ptr<Expression> given) {
   const Lock lock(mutex_);
   // A parameter would outlive the lock.
   std::unique_ptr<Expression> expression = std::move(given);
@@ -47,8 +73,9 @@ Array Graph::defer(std::unique_ptr<Expression> given) {
   if (element_count(expression->shape) == 0) {
     return {allocate(0), expression->value.dtype, expression->shape, expression->strides, 0};
   }
-  thin_out();
-  Array result = with_room([&] { return make_pending(expression); });
+  if (is_crowded()) thin_out();
+  with_room([&] { bound(*expression); });
+  Array result = make_pending(std::move(expression));
   if (!may_wait) {
     make_room(result.storage()->bytes(), result.storage().get());
     with_room([&] { evaluate(*result.storage()); });
@@ -56,14 +83,12 @@ Array Graph::defer(std::unique_ptr<Expression> given) {
   return result;
 }
 
-// Takes the expression only if it succeeds.
-Array Graph::make_pending(std::unique_ptr<Expression>& expression) {
+// The expression must have been weighed.
+Array Graph::make_pending(std::unique_ptr<Expression> expression) {
   const DType dtype = expression->value.dtype;
   const size_t bytes = element_count(expression->shape) * itemsize(dtype);
-  bound(*expression);
   expression->attach();
-  Array result(std::make_shared<Storage>(*this, bytes), dtype, expression->shape,
-               expression->strides, 0);
+  Array result(make_storage(bytes), dtype, expression->shape, expression->strides, 0);
   adopt(*result.storage(), std::move(expression));
   return result;
 }
@@ -93,13 +118,7 @@ void Graph::forget(Storage& storage) noexcept {
 }
 
 void Graph::wake(const Expression& expression) {
-  const auto is_awake = [](const auto& operand) {
-    return operand.array.storage()->residency() == Residency::Resident;
-  };
-  if (std::ranges::all_of(expression.inputs, is_awake) &&
-      std::ranges::all_of(expression.outputs, is_awake)) {
-    return;
-  }
+  if (is_awake(expression)) return;
   SmallVector<Storage*, 6> storages;
   for (const auto& input : expression.inputs) storages.push_back(input.array.storage().get());
   for (const auto& output : expression.outputs) storages.push_back(output.array.storage().get());

@@ -40,7 +40,8 @@ class Graph {
 
   // Uninitialised bytes. `spared` is about to be absorbed, so is left pending if there is room.
   std::shared_ptr<Storage> allocate(size_t bytes, const Storage* spared = nullptr);
-  // A new array that stands for the expression's value.
+  // A new array that stands for the expression's value. This alone may be called with the GIL,
+  // since releasing it would be a fifth of the cost; it does so itself before it waits.
   Array defer(std::unique_ptr<Expression> expression);
   // The outputs get what they would if every input had been copied first.
   void write(std::unique_ptr<Expression> expression);
@@ -92,8 +93,10 @@ class Graph {
 
   // The rest needs the lock. Evaluating may free any storage that is not live, so only the public
   // methods release inputs, and they start afresh after it.
+  std::shared_ptr<Storage> make_storage(size_t bytes);
   bool defers() const;
-  Array make_pending(std::unique_ptr<Expression>& expression);
+  Array defer_slowly(std::unique_ptr<Expression> expression);
+  Array make_pending(std::unique_ptr<Expression> expression);
   void adopt(Storage& storage, std::unique_ptr<Expression> expression);
   void wake(const Expression& expression);
   void wake(std::span<Storage* const> storages);
@@ -117,6 +120,7 @@ class Graph {
 
   // In graph_memory.cpp.
   void make_room(size_t bytes, const Storage* spared = nullptr);
+  bool is_crowded() const;
   void thin_out();
   void store_unless_larger(const Storages& storages);
   void set_aside(Storage& storage, PauseTarget target);

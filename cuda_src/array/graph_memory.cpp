@@ -81,8 +81,9 @@ void Graph::evaluate_all() {
   });
 }
 
+bool Graph::is_crowded() const { return pending_.size() >= kMostPending + 2 * kept_pending_; }
+
 void Graph::thin_out() {
-  if (pending_.size() < kMostPending + 2 * kept_pending_) return;
   for (const auto& storage : live_pending()) {
     if (storage->bytes() <= kSmallBytes && is_at_hand(*storage)) try_to_evaluate(*storage);
   }

@@ -65,7 +65,7 @@ bool Graph::redefine(std::unique_ptr<Expression>& expression) {
   bound(*expression);
   if (!storage.is_pending()) return false;
 
-  const auto former = std::make_shared<Storage>(*this, storage.bytes());
+  const auto former = make_storage(storage.bytes());
   former->expression_ = std::move(storage.expression_);
   former->expression_->result = former.get();
   former->is_pending_ = true;
@@ -187,7 +187,8 @@ Array Graph::stored_copy(const Array& array) {
   expression->shape = array.shape();
   expression->strides =
       dense_strides(array.shape(), array.itemsize(), array.axis_order(Order::Keep));
-  Array copy = make_pending(expression);
+  expression->weight = expression->weigh();
+  Array copy = make_pending(std::move(expression));
   evaluate(*copy.storage());
   return copy;
 }

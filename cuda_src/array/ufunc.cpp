@@ -6,6 +6,7 @@
 #include "array/computation.hpp"
 #include "array/result_layout.hpp"
 #include "array/transfer.hpp"
+#include "core/embedding.hpp"
 #include "core/error.hpp"
 #include "ops/loop_selection.hpp"
 #include "ops/scalar_cast.hpp"
@@ -132,14 +133,16 @@ void refuse_negative_exponents(const Operand& exponent, DType dtype, const Opera
     negative = computation.apply(Ufunc::LogicalAnd, DType::Bool,
                                  {negative, computation.read(*mask, DType::Bool)});
   }
-  // Every negative exponent stores true to the same byte.
-  const Array flag = Array::empty({}, DType::Bool, device);
-  const Array flag_everywhere = flag.view(layout.shape(), Dims(layout.shape().size()));
-  assign(flag, Scalar::strong(false));
-  computation.write(flag_everywhere, negative, &negative);
-  computation.run();
   bool found = false;
-  copy_to_host(flag, &found, {});
+  without_gil([&] {
+    // Every negative exponent stores true to the same byte.
+    const Array flag = Array::empty({}, DType::Bool, device);
+    const Array flag_everywhere = flag.view(layout.shape(), Dims(layout.shape().size()));
+    assign(flag, Scalar::strong(false));
+    computation.write(flag_everywhere, negative, &negative);
+    computation.run();
+    copy_to_host(flag, &found, {});
+  });
   if (found) fail(ErrorKind::Value, "Integers to negative integer powers are not allowed.");
 }
 
@@ -170,6 +173,17 @@ ResultLayout lay_out(Operands inputs, const UfuncOptions& options) {
   return layout;
 }
 
+void write_outputs(Computation& computation, const Terms& terms, const Operand* mask,
+                   const ResultLayout& layout, const UfuncOptions& options, UfuncResults results) {
+  const Term mask_term = mask == nullptr ? Term{} : computation.read(*mask, DType::Bool);
+  for (size_t i = 0; i < terms.size(); ++i) {
+    const Array* out = options.out[i];
+    if (out == nullptr) out = &(*results[i] = layout.allocate(terms[i].dtype, options.order));
+    computation.write(*out, terms[i], mask == nullptr ? nullptr : &mask_term);
+  }
+  computation.run();
+}
+
 }  // namespace
 
 void call_ufunc(Ufunc ufunc, Operands inputs, const UfuncOptions& options, UfuncResults results) {
@@ -193,13 +207,7 @@ void call_ufunc(Ufunc ufunc, Operands inputs, const UfuncOptions& options, Ufunc
   if (terms.size() == 1 && mask == nullptr && options.out[0] == nullptr) {
     *results[0] = layout.defer(computation, terms[0], options.order);
   } else {
-    const Term mask_term = mask == nullptr ? Term{} : computation.read(*mask, DType::Bool);
-    for (size_t i = 0; i < terms.size(); ++i) {
-      const Array* out = options.out[i];
-      if (out == nullptr) out = &(*results[i] = layout.allocate(terms[i].dtype, options.order));
-      computation.write(*out, terms[i], mask == nullptr ? nullptr : &mask_term);
-    }
-    computation.run();
+    without_gil([&] { write_outputs(computation, terms, mask, layout, options, results); });
   }
 
   for (size_t i = 0; i < terms.size(); ++i) {

@@ -27,7 +27,7 @@ struct UfuncOptions {
 using UfuncResults = std::array<Array*, kMaxUfuncOutputs>;
 
 // Raises every error before it writes anything. If no operand is an array, the results are on the
-// default device.
+// default device; otherwise the caller may hold the GIL, which is released before any wait.
 void call_ufunc(Ufunc ufunc, std::span<const Operand> inputs, const UfuncOptions& options,
                 UfuncResults results);
 

@@ -5,6 +5,8 @@
 #include <cxxabi.h>
 #include <unistd.h>
 
+#include <exception>
+
 namespace gpuarr {
 
 // Calls code that may take the GIL. While Python exits, it ends any other thread that tries to by
@@ -27,5 +29,20 @@ void set_gil_releaser(GilReleaser releaser);
 
 // For callbacks that may wait, and that other libraries call with or without the GIL.
 void run_without_gil(Work work, void* context);
+
+// The same for code that may throw.
+template <class Function>
+void without_gil(const Function& function) {
+  std::exception_ptr error;
+  auto guarded = [&]() noexcept {
+    try {
+      function();
+    } catch (...) {
+      error = std::current_exception();
+    }
+  };
+  run_without_gil([](void* context) { (*static_cast<decltype(guarded)*>(context))(); }, &guarded);
+  if (error) std::rethrow_exception(error);
+}
 
 }  // namespace gpuarr

@@ -1,6 +1,7 @@
 #include "ops/loop_selection.hpp"
 
 #include <algorithm>
+#include <atomic>
 
 #include "core/error.hpp"
 
@@ -94,10 +95,25 @@ const Loop* search(Ufunc ufunc, Inputs inputs, std::optional<DType> dtype) {
   return loop == nullptr && dtype ? uniform_loop(ufunc, *dtype) : loop;
 }
 
+// Remembers the loops for one or two inputs, which is nearly every call.
+const Loop* search_once(Ufunc ufunc, Inputs inputs) {
+  constexpr size_t kTypes = size_t{2} * kDTypeCount;
+#define GA_ONE(...) +1  // NOLINT(bugprone-macro-parentheses)
+  static std::atomic<const Loop*> found[0 GA_FOR_EACH_UFUNC(GA_ONE)][kTypes][kTypes];
+#undef GA_ONE
+  const auto code = [](OperandType type) { return 2 * static_cast<int>(type.dtype) + type.weak; };
+  auto& slot = found[static_cast<int>(ufunc)][code(inputs.front())][code(inputs.back())];
+  if (slot == nullptr) slot = search(ufunc, inputs, std::nullopt);
+  return slot;
+}
+
 }  // namespace
 
 const Loop& select_loop(Ufunc ufunc, Inputs inputs, std::optional<DType> dtype) {
-  if (const Loop* loop = search(ufunc, inputs, dtype)) return *loop;
+  const bool is_plain = !dtype && inputs.size() <= 2;
+  if (const Loop* loop = is_plain ? search_once(ufunc, inputs) : search(ufunc, inputs, dtype)) {
+    return *loop;
+  }
   std::string signature;
   for (const OperandType input : inputs) {
     signature += concat(signature.empty() ? "" : ", ", name_of(input.dtype));

@@ -121,6 +121,9 @@ std::optional<Program> ProgramBuilder::finish() {
   }
   for (const Instruction& store : stores_) append(store, store.dtype);
   program_.store_count = static_cast<int>(stores_.size());
+  for (const DType dtype : results_) {
+    program_.widest_itemsize = std::max(program_.widest_itemsize, itemsize(dtype));
+  }
   assign_registers(program_);
   if (program_.register_count > kMaxRegisters) return std::nullopt;
   return std::move(program_);
@@ -130,7 +133,6 @@ Term ProgramBuilder::append(const Instruction& instruction, DType result) {
   const size_t index = program_.instructions.size();
   program_.instructions.push_back(instruction);
   results_.push_back(result);
-  program_.widest_itemsize = std::max(program_.widest_itemsize, itemsize(result));
   return {static_cast<uint8_t>(index), result};
 }
 

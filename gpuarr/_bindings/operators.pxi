@@ -32,8 +32,7 @@ cdef object run_operator(Ufunc code, object left, object right, Device device, n
     cdef ndarray second = unfilled() if code == Ufunc.Divmod else first
     results.data()[0] = &first.array
     results.data()[1] = &second.array
-    with nogil:
-        cpp_elementwise.call_operator(code, OperandSpan(inputs.data(), 2), destination, results)
+    cpp_elementwise.call_operator(code, OperandSpan(inputs.data(), 2), destination, results)
     return (first, second) if code == Ufunc.Divmod else first
 
 
@@ -61,8 +60,7 @@ cdef ndarray unary_operator(Ufunc code, ndarray a):
     cdef UfuncResults results
     cdef ndarray result = unfilled()
     results.data()[0] = &result.array
-    with nogil:
-        cpp_elementwise.call_operator(code, OperandSpan(&operand, 1), NULL, results)
+    cpp_elementwise.call_operator(code, OperandSpan(&operand, 1), NULL, results)
     return result
 
 
