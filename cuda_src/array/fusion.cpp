@@ -1,7 +1,6 @@
 #include "array/fusion.hpp"
 
 #include "array/storage.hpp"
-#include "core/broadcast.hpp"
 #include "core/overlap.hpp"
 
 namespace gpuarr {
@@ -103,10 +102,9 @@ void Fusion::finish(Storage* heaviest) {
 }
 
 FusedView Fusion::view_of(const Array& array) const {
-  FusedView view{array.storage().get(), array.dtype(), array.offset(),
-                 broadcast_strides(array.shape(), array.strides(), shape_.size())};
-  for (size_t axis = 0; axis < shape_.size(); ++axis) {
-    if (shape_[axis] == 1) view.strides[axis] = 0;
+  FusedView view{array.storage().get(), array.dtype(), array.offset(), Dims(shape_.size())};
+  for (size_t axis = shape_.size(), own = array.ndim(); axis-- > 0 && own-- > 0;) {
+    if (shape_[axis] != 1 && array.shape()[own] != 1) view.strides[axis] = array.strides()[own];
   }
   return view;
 }

@@ -8,8 +8,12 @@
 namespace gpuarr {
 namespace {
 
-std::span<uint8_t> used_sources(Instruction& instruction) {
-  return {instruction.sources, std::min<size_t>(source_count(instruction), kMaxSources)};
+template <class Visitor>
+void for_each_source(Instruction& instruction, Visitor visitor) {
+  const size_t count = source_count(instruction);
+  for (size_t k = 0; k < kMaxSources; ++k) {
+    if (k < count) visitor(instruction.sources[k]);
+  }
 }
 
 // Gives each result the lowest free register, and frees it after its last use.
@@ -17,7 +21,7 @@ void assign_registers(Program& program) {
   auto& instructions = program.instructions;
   std::array<uint8_t, kMaxInstructions> last_use{};
   for (size_t i = 0; i < instructions.size(); ++i) {
-    for (const uint8_t source : used_sources(instructions[i])) last_use[source] = i;
+    for_each_source(instructions[i], [&](uint8_t source) { last_use[source] = i; });
   }
   uint64_t taken = 0;
   for (size_t i = 0; i < instructions.size(); ++i) {
@@ -27,11 +31,11 @@ void assign_registers(Program& program) {
       taken |= uint64_t{1} << target;
       program.register_count = std::max(program.register_count, target + 1);
     }
-    for (uint8_t& source : used_sources(instructions[i])) {
+    for_each_source(instructions[i], [&](uint8_t& source) {
       const bool dies = last_use[source] == i;
       source = instructions[source].target;
       if (dies) taken &= ~(uint64_t{1} << source);
-    }
+    });
   }
 }
 
@@ -110,7 +114,7 @@ void ProgramBuilder::store(DType dtype, Term term, const Term* mask) {
 
 Term ProgramBuilder::repeat(const ProgramBuilder& other, size_t step, std::span<const Term> terms) {
   Instruction instruction = other.steps()[step];
-  for (uint8_t& source : used_sources(instruction)) source = terms[source].instruction;
+  for_each_source(instruction, [&](uint8_t& source) { source = terms[source].instruction; });
   return append(instruction, other.results_[step]);
 }
 
