@@ -79,6 +79,7 @@ struct Expression {
   size_t slot = 0;      // where the graph lists it
   // The traffic that storing the value would have saved so far, in bytes.
   double regret = 0;
+  int64_t uses = 0;  // by programs that have computed it
   bool may_be_stored_early = true;
 };
 

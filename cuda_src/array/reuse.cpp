@@ -15,6 +15,9 @@ constexpr int kCostly = 8;
 // An H100 does about eight float32 additions while it moves a byte, and a CPU core about one.
 constexpr double kBytesPerAddition = 0.25;
 constexpr int64_t kWideBroadcast = 4;
+// Fusing a few operations this often takes about as many instructions as one more launch.
+constexpr int64_t kManyUses = 8;
+constexpr size_t kSmallBytes = size_t{1} << 20;
 
 // What it takes to compute one of a fusion's pending views.
 struct Effort {
@@ -59,9 +62,18 @@ bool matters(const Fusion& fusion) {
   return !fusion.computed().empty() && element_count(fusion.shape()) >= kFewestElements;
 }
 
+bool is_small_and_much_used(const Storage& storage) {
+  const Expression& expression = *storage.expression();
+  return expression.uses >= kManyUses && expression.may_be_stored_early &&
+         storage.bytes() <= kSmallBytes && storage.is_live();
+}
+
 }  // namespace
 
 Storage* better_stored(const Fusion& fusion) {
+  for (const Fusion::Source& source : std::views::reverse(fusion.computed())) {
+    if (is_small_and_much_used(*source.view.storage)) return source.view.storage;
+  }
   if (!matters(fusion)) return nullptr;
   const Appraisal appraisal(fusion);
   for (const Fusion::Source& source : std::views::reverse(fusion.computed())) {
@@ -79,6 +91,7 @@ Storage* better_stored(const Fusion& fusion) {
 }
 
 void charge_for_recomputing(const Fusion& fusion) {
+  for (const Fusion::Source& source : fusion.computed()) ++source.view.storage->expression()->uses;
   if (!matters(fusion)) return;
   const Appraisal appraisal(fusion);
   const auto elements = static_cast<double>(element_count(fusion.shape()));

@@ -2,9 +2,10 @@
 
 // Note [Recomputing]
 // A pending value is computed afresh by every program that uses it. It is stored instead only
-//   - if it is costly and about to be broadcast, which would compute each element many times, or
-//   - once recomputing it has cost more than writing it and reading it back would have.
-// A value much larger than what it is computed from is never stored for the second reason.
+//   - if it is costly and about to be broadcast, which would compute each element many times;
+//   - once recomputing it has cost more than writing it and reading it back would have, unless it
+//     is much larger than what it is computed from; or
+//   - if it is small and is used again and again, since fusing it takes the host's time.
 
 #include "array/fusion.hpp"
 
