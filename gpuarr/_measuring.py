@@ -14,6 +14,7 @@ _Parameters = ParamSpec("_Parameters")
 # Long enough that the wait for the device, some 10 microseconds, is a small part of a batch.
 _BATCH_SECONDS = 0.002
 _MOST_CALLS_PER_BATCH = 1000
+_MOST_BYTES_PER_BATCH = 64 << 20
 _TOTAL_SECONDS = 0.3
 _FEWEST_BATCHES = 3
 
@@ -74,6 +75,14 @@ def _spell_seconds(seconds: float) -> str:
     return f"{seconds / 1e-6:.3g} µs"
 
 
+def _bytes_held(result: object) -> int:
+    if isinstance(result, dict):
+        result = list(result.values())
+    if isinstance(result, tuple | list):
+        return sum(map(_bytes_held, result))
+    return int(getattr(result, "nbytes", 0))
+
+
 def benchmark(
     function: Callable[_Parameters, object],
     /,
@@ -85,6 +94,7 @@ def benchmark(
     ``%timeit`` sees only how long it takes to defer or to queue the work. This keeps what the
     function returns until it has been computed, waits for the device, and times batches of calls
     once their kernels have been compiled. Results that the function drops are never computed.
+    Like `synchronize`, this first computes every array that is pending.
     """
     if not callable(function):
         raise TypeError(
@@ -103,8 +113,10 @@ def benchmark(
     _core.synchronize()
     first = time_batch(1)
     _core.wait_for_compilations()
-    time_batch(1)  # loads them
-    calls = min(math.ceil(_BATCH_SECONDS / time_batch(1)), _MOST_CALLS_PER_BATCH)
+    result_bytes = _bytes_held(function(*args, **kwargs))
+    time_batch(1)  # loads the kernels
+    affordable = max(_MOST_BYTES_PER_BATCH // max(result_bytes, 1), 1)
+    calls = min(math.ceil(_BATCH_SECONDS / time_batch(1)), _MOST_CALLS_PER_BATCH, affordable)
     # Small programs are compiled only once they prove hot, and the pool has to grow to a batch.
     time_batch(calls)
     _core.wait_for_compilations()

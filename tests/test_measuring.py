@@ -111,6 +111,11 @@ def test_benchmark_reports_seconds_for_one_call(monkeypatch):
     assert repr(timing).startswith("244 µs a call (best 244 µs, first 2 s;")
 
 
+def test_benchmark_keeps_only_a_few_large_results(monkeypatch):
+    monkeypatch.setattr(ga.config, "memory_limit", ga.memory.info().resident_bytes + 2**28)
+    assert ga.benchmark(lambda: {"kept": [ga.empty(2**22)]}).calls > 3
+
+
 def test_benchmark_refuses_a_result_in_place_of_a_function():
     with pytest.raises(TypeError, match="lambda"):
         ga.benchmark(ga.ones(3) + 1)

@@ -77,11 +77,19 @@ size_t trim_all() {
   return bytes;
 }
 
-MemoryInfo memory_info(Device device) { return pool_for(device).info(); }
+MemoryInfo memory_info(Device device) {
+  graph_for(device).catch_up();  // or arrays that were deleted since would still count
+  return pool_for(device).info();
+}
 
 void reset_peak(Device device) { pool_for(device).reset_peak(); }
 
 void set_memory_limit(std::optional<Device> device, std::optional<size_t> bytes) {
+  for (Graph* graph : open_graphs()) {
+    if (bytes && device.value_or(graph->device()) == graph->device()) {
+      graph->release_inputs_in_time();
+    }
+  }
   limit_pools(device, bytes);
 }
 

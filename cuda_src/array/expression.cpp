@@ -19,6 +19,13 @@ void unlink(const Expression::Input& input) {
   readers.pop_back();
 }
 
+template <class Operands>
+SmallVector<Storage*, 6> storages_of(const Operands& operands) {
+  SmallVector<Storage*, 6> storages;
+  for (const auto& operand : operands) storages.push_back(operand.array.storage().get());
+  return storages;
+}
+
 }  // namespace
 
 void* Expression::operator new(size_t /*bytes*/) { return Recycler<Expression>::allocate(1); }
@@ -58,6 +65,10 @@ void Expression::redirect(Input& input, Array array) {
   input.slot = readers.size() - 1;
   input.array = std::move(array);
 }
+
+SmallVector<Storage*, 6> Expression::input_storages() const { return storages_of(inputs); }
+
+SmallVector<Storage*, 6> Expression::output_storages() const { return storages_of(outputs); }
 
 bool Expression::reads_shared_memory() const {
   return std::ranges::any_of(inputs,

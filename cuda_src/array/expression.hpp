@@ -51,6 +51,8 @@ struct Expression {
   void attach();
   static void redirect(Input& input, Array array);
 
+  SmallVector<Storage*, 6> input_storages() const;
+  SmallVector<Storage*, 6> output_storages() const;
   bool reads_shared_memory() const;
   bool counts_positions() const;
 

@@ -35,7 +35,7 @@ SmallVector<Storage*, kMaxOperands> loaded_storages(const Fusion& fusion) {
 
 }  // namespace
 
-std::shared_ptr<Storage> Graph::allocate(size_t bytes, const Storage* spared) {
+std::shared_ptr<Storage> Graph::allocate(size_t bytes, Spared spared) {
   auto storage = make_storage(bytes);
   const Lock lock(mutex_);
   make_room(bytes, spared);
@@ -66,20 +66,20 @@ Array Graph::defer_slowly(std::unique_ptr<Expression> given) {
   // A parameter would outlive the lock.
   std::unique_ptr<Expression> expression = std::move(given);
   const bool may_wait = defers() && !expression->reads_shared_memory();
+  const size_t bytes = element_count(expression->shape) * itemsize(expression->value.dtype);
   with_room([&] {
     finish_postponed_write(*expression);
-    wake(*expression);
+    // Evaluating wakes stored inputs too, and only once the result has found room.
+    if (may_wait || bytes == 0 || expression->heaviest_input() != nullptr) wake(*expression);
   });
-  if (element_count(expression->shape) == 0) {
+  if (bytes == 0) {
     return {allocate(0), expression->value.dtype, expression->shape, expression->strides, 0};
   }
   if (is_crowded()) thin_out();
+  if (!may_wait || !is_light(expression->weigh())) make_room(bytes, expression->input_storages());
   with_room([&] { bound(*expression); });
   Array result = make_pending(std::move(expression));
-  if (!may_wait) {
-    make_room(result.storage()->bytes(), result.storage().get());
-    with_room([&] { evaluate(*result.storage()); });
-  }
+  if (!may_wait) with_room([&] { evaluate(*result.storage()); });
   return result;
 }
 
@@ -119,9 +119,8 @@ void Graph::forget(Storage& storage) noexcept {
 
 void Graph::wake(const Expression& expression) {
   if (is_awake(expression)) return;
-  SmallVector<Storage*, 6> storages;
-  for (const auto& input : expression.inputs) storages.push_back(input.array.storage().get());
-  for (const auto& output : expression.outputs) storages.push_back(output.array.storage().get());
+  auto storages = expression.input_storages();
+  for (Storage* storage : expression.output_storages()) storages.push_back(storage);
   wake(storages);
 }
 
@@ -134,7 +133,11 @@ void Graph::wake(std::span<Storage* const> storages) {
     }
     if (storage->residency() != Residency::Resident) absent.push_back(storage);
   }
-  if (!absent.empty()) const Access resumes(pool_, absent);
+  if (absent.empty()) return;
+  for (const Storage* storage : absent) {
+    if (storage->residency() == Residency::Paused) make_room(storage->bytes(), storages);
+  }
+  const Access resumes(pool_, absent);
 }
 
 // Evaluates inputs until the expression, with all that is pending beneath it, fits one program.
@@ -206,7 +209,7 @@ void Graph::launch(const Fusion& fusion, std::span<const FusedView> outputs) {
   auto operands = access.operands_of(fusion);
   for (const FusedView& output : outputs) operands.push_back(access.address_of(output));
   access.backend().run({fusion.program(), plan, operands, fusion.arguments()}, access);
-  charge_for_recomputing(fusion);
+  charge_for_recomputing(fusion, device_.type);
 }
 
 bool Graph::absorb(const Array& array, const Array& result,
@@ -222,7 +225,7 @@ bool Graph::absorb(const Array& array, const Array& result,
     storages.push_back(result.storage().get());
     Access access(pool_, storages);
     consume(fusion, access);
-    charge_for_recomputing(fusion);
+    charge_for_recomputing(fusion, device_.type);
     return true;
   }
   return false;
@@ -233,7 +236,9 @@ Graph::Lock Graph::settle(std::span<Storage* const> reads, std::span<Storage* co
   finish_postponed_write(reads, writes);
   for (const auto storages : {reads, writes}) {
     for (Storage* storage : storages) {
-      if (storage->is_pending()) make_room(storage->bytes(), storage);
+      if (storage->is_pending() || storage->residency() == Residency::Paused) {
+        make_room(storage->bytes(), std::array{storage});
+      }
       evaluate(*storage);
     }
   }

@@ -31,6 +31,7 @@ class Access;
 // call them without the GIL and never inside an Access. None runs Python code.
 class Graph {
  public:
+  using Spared = std::span<Storage* const>;
   using Lock = std::unique_lock<std::recursive_mutex>;
 
   Graph(Device device, Pool& pool) : device_(device), pool_(pool) {}
@@ -38,8 +39,8 @@ class Graph {
   Device device() const { return device_; }
   Pool& pool() const { return pool_; }
 
-  // Uninitialised bytes. `spared` is about to be absorbed, so is left pending if there is room.
-  std::shared_ptr<Storage> allocate(size_t bytes, const Storage* spared = nullptr);
+  // Uninitialised bytes. What is `spared` is about to be absorbed, and stays pending if it can.
+  std::shared_ptr<Storage> allocate(size_t bytes, Spared spared = {});
   // A new array that stands for the expression's value. This alone may be called with the GIL,
   // since releasing it would be a fifth of the cost; it does so itself before it waits.
   Array defer(std::unique_ptr<Expression> expression);
@@ -71,7 +72,12 @@ class Graph {
   }
 
   // Evaluates the expressions that keep more memory alive than they need. False if there were none.
-  bool release_inputs(const Storage* spared = nullptr);
+  bool release_inputs() { return release_inputs(1, {}); }
+  // The same before memory becomes scarcer, when there may be no room later for both the inputs and
+  // the result. So it includes results that are wider than their inputs.
+  void release_inputs_in_time(Spared spared = {});
+  // Launches a postponed write, if there is room for it.
+  void catch_up();
 
   // As the pool's, which know nothing of what is pending.
   PauseReport pause(Storage& storage, PauseTarget target);
@@ -119,7 +125,8 @@ class Graph {
   Array stored_copy(const Array& array);
 
   // In graph_memory.cpp.
-  void make_room(size_t bytes, const Storage* spared = nullptr);
+  bool release_inputs(size_t widening, Spared spared);
+  void make_room(size_t bytes, Spared spared = {});
   bool is_crowded() const;
   void thin_out();
   void store_unless_larger(const Storages& storages);

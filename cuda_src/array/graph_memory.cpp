@@ -9,9 +9,12 @@ namespace gpuarr {
 namespace {
 
 // Looking for inputs to release takes time for each pending expression, so it is done only after
-// this much has been allocated, and a little more for each.
+// this much has been allocated, and for each about what a GPU would fill in that time.
 constexpr size_t kBytesBetweenSearches = size_t{1} << 20;
-constexpr size_t kSearchBytesPerExpression = 1024;
+constexpr size_t kSearchBytesPerExpression = size_t{128} << 10;
+
+// A cast can widen by this much. What is larger still than its inputs is a broadcast.
+constexpr size_t kWidening = sizeof(WideWord);
 
 // An expression takes about a kilobyte of host memory, which a small result does not repay.
 constexpr size_t kMostPending = 4096;
@@ -39,6 +42,14 @@ bool is_at_hand(const Storage& storage) {
   });
 }
 
+bool is_within(const Storage& storage, std::span<Storage* const> roots) {
+  return std::ranges::any_of(roots, [&](const Storage* root) {
+    const Expression* expression = root->expression();
+    return root == &storage ||
+           (expression != nullptr && std::ranges::count(expression->beneath(false), &storage) > 0);
+  });
+}
+
 std::unique_ptr<Expression> zeros_like(const Expression& model) {
   auto zeros = std::make_unique<Expression>();
   zeros->value = zeros->read(cast_scalar(Scalar::strong(false), model.value.dtype));
@@ -50,25 +61,32 @@ std::unique_ptr<Expression> zeros_like(const Expression& model) {
 
 }  // namespace
 
-void Graph::make_room(size_t bytes, const Storage* spared) {
+// Before `bytes` are allocated or resumed.
+void Graph::make_room(size_t bytes, Spared spared) {
   allocated_bytes_ += bytes;
   if (allocated_bytes_ >= kBytesBetweenSearches + kSearchBytesPerExpression * pending_.size()) {
-    release_inputs(spared);
+    release_inputs_in_time(spared);
   }
 }
 
-bool Graph::release_inputs(const Storage* spared) {
+void Graph::release_inputs_in_time(Spared spared) { release_inputs(kWidening / 2, spared); }
+
+bool Graph::release_inputs(size_t widening, Spared spared) {
   const Lock lock(mutex_);
   allocated_bytes_ = 0;
   const bool had_postponed = postponed_ != nullptr;
-  finish_postponed_write({}, {});
+  catch_up();
   bool released = had_postponed && !postponed_;
   for (const auto& storage : live_pending()) {
-    if (storage.get() == spared || !is_at_hand(*storage)) continue;
-    // Even at no gain: later there may be no room for both the inputs and the result.
-    if (bytes_kept_alive(*storage) >= storage->bytes()) released |= try_to_evaluate(*storage);
+    if (!is_at_hand(*storage) || widening * bytes_kept_alive(*storage) < storage->bytes()) continue;
+    if (!is_within(*storage, spared)) released |= try_to_evaluate(*storage);
   }
   return released;
+}
+
+void Graph::catch_up() {
+  const Lock lock(mutex_);
+  finish_postponed_write({}, {});
 }
 
 void Graph::evaluate_all() {
@@ -95,8 +113,6 @@ void Graph::thin_out() {
 void Graph::store_unless_larger(const Storages& storages) {
   for (const auto& storage : storages) {
     if (!is_at_hand(*storage)) continue;
-    // A cast can widen by this much.
-    constexpr size_t kWidening = sizeof(WideWord);
     if (storage->bytes() <= std::max(kSmallBytes, kWidening * bytes_read(*storage))) {
       try_to_evaluate(*storage);
     }
@@ -110,7 +126,7 @@ PauseReport Graph::pause(Storage& storage, PauseTarget target) {
       finish_postponed_write({}, std::array{&storage});
       detach_readers(storage, live_readers(storage));
     } else {
-      finish_postponed_write({}, {});
+      catch_up();
       store_unless_larger({storage.shared_from_this()});
       store_unless_larger(live_readers(storage));
     }
@@ -147,7 +163,7 @@ void Graph::place(Storage& storage) {
   if (!storage.is_pending()) return;
   const Residency residency = storage.block_.residency.exchange(Residency::Resident);
   try {
-    make_room(storage.bytes(), &storage);
+    make_room(storage.bytes(), std::array{&storage});
     with_room([&] { evaluate(storage); });
   } catch (...) {
     storage.block_.residency = residency;
@@ -163,7 +179,8 @@ void Graph::resume(Storage& storage) {
   with_room([&] {
     if (storage.is_pending()) {
       storage.block_.residency = Residency::Resident;
-    } else {
+    } else if (storage.residency() != Residency::Resident) {
+      make_room(storage.bytes());
       pool_.resume(storage.block_);
     }
   });
@@ -171,6 +188,7 @@ void Graph::resume(Storage& storage) {
 
 void Graph::resume() {
   const Lock lock(mutex_);
+  release_inputs_in_time();
   with_room([&] { pool_.resume(); });
   for (const Expression* expression : pending_) {
     expression->result->block_.residency = Residency::Resident;

@@ -27,11 +27,16 @@ void hand_readers_over(Storage& from, const std::shared_ptr<Storage>& to) {
   }
 }
 
-template <class Operands>
-SmallVector<Storage*, Expression::kMaxInputs> storages_of(const Operands& operands) {
-  SmallVector<Storage*, Expression::kMaxInputs> storages;
-  for (const auto& operand : operands) storages.push_back(operand.array.storage().get());
-  return storages;
+// For pending outputs, and for what reads the outputs.
+size_t likely_allocation(const Expression& write) {
+  size_t bytes = 0;
+  for (const Storage* output : write.output_storages()) {
+    const auto is_other = [&](const Expression::Input* input) { return input->reader != &write; };
+    if (output->is_pending() || std::ranges::any_of(output->readers, is_other)) {
+      bytes += output->bytes();
+    }
+  }
+  return bytes;
 }
 
 bool is_input_of(const Expression& expression, const std::shared_ptr<Storage>& storage) {
@@ -53,6 +58,9 @@ void Graph::write(std::unique_ptr<Expression> given) {
     if (element_count(expression->shape) == 0) return;
     expression->attach();
     if (may_wait && redefine(expression)) return;
+    if (const size_t bytes = likely_allocation(*expression)) {
+      make_room(bytes, expression->input_storages());
+    }
     if (!try_to_write(*expression, may_wait && !postponed_)) postponed_ = std::move(expression);
   });
 }
@@ -62,6 +70,8 @@ bool Graph::redefine(std::unique_ptr<Expression>& expression) {
   const Expression::Output output = expression->outputs[0];
   Storage& storage = *output.array.storage();
   if (!storage.is_pending() || output.mask || !fills_its_storage(output.array)) return false;
+  // One that is used between its updates is better stored, and then updated in place.
+  if (storage.expression()->uses > 0) return false;
   bound(*expression);
   if (!storage.is_pending()) return false;
 
@@ -136,7 +146,7 @@ void Graph::finish_postponed_write(std::span<Storage* const> reads,
 }
 
 void Graph::finish_postponed_write(const Expression& next) {
-  if (postponed_) finish_postponed_write(storages_of(next.inputs), storages_of(next.outputs));
+  if (postponed_) finish_postponed_write(next.input_storages(), next.output_storages());
 }
 
 bool Graph::must_follow_postponed_write(const Storage& storage, bool is_written) const {

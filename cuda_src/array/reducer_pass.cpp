@@ -1,5 +1,7 @@
 #include "array/reducer_pass.hpp"
 
+#include <array>
+
 #include "array/access.hpp"
 #include "array/elementwise.hpp"
 #include "array/graph.hpp"
@@ -114,8 +116,8 @@ Array run_reducer(Statistic statistic, const Array& array, AxisSet axes, DType r
   const Dims stored_order = array.axis_order(Order::Keep);
   const Dims shape = reduced_shape(array, axes);
   const int64_t bytes = checked_byte_count(shape, itemsize(result_dtype));
-  Array result(array.storage()->graph().allocate(bytes, array.storage().get()), result_dtype, shape,
-               dense_strides(shape, itemsize(result_dtype), stored_order), 0);
+  Array result(array.storage()->graph().allocate(bytes, std::array{array.storage().get()}),
+               result_dtype, shape, dense_strides(shape, itemsize(result_dtype), stored_order), 0);
   const ReductionSpec spec{
       statistic, skip_nan, array.dtype(), result_dtype, reduced_length(array, axes), ddof};
   Pass(spec, array, axes, stored_order, result).run();

@@ -12,12 +12,15 @@ namespace {
 constexpr int64_t kFewestElements = int64_t{1} << 15;
 // One division; see `cost_of`.
 constexpr int kCostly = 8;
-// An H100 does about eight float32 additions while it moves a byte, and a CPU core about one.
-constexpr double kBytesPerAddition = 0.25;
+// An H100 does about eight float32 additions while it moves a byte, and half as many in float64.
+constexpr double kGpuBytesPerAddition = 0.25;
+// A core of an EPYC takes 6 ns for a float64 exponential, and reads 60 bytes or more in that time.
+constexpr double kCpuBytesPerAddition = 4;
 constexpr int64_t kWideBroadcast = 4;
 // Fusing a few operations this often takes about as many instructions as one more launch.
 constexpr int64_t kManyUses = 8;
 constexpr size_t kSmallBytes = size_t{1} << 20;
+constexpr size_t kLargestStoredBroadcast = size_t{1} << 30;
 
 // What it takes to compute one of a fusion's pending views.
 struct Effort {
@@ -58,47 +61,57 @@ class Appraisal {
   std::array<uint64_t, kMaxInstructions> needs_{};  // a bit for each step that a step depends on
 };
 
-bool matters(const Fusion& fusion) {
-  return !fusion.computed().empty() && element_count(fusion.shape()) >= kFewestElements;
+bool is_large(const Fusion& fusion) { return element_count(fusion.shape()) >= kFewestElements; }
+
+bool is_much_used(const Storage& storage) {
+  return storage.expression()->uses >= kManyUses && storage.is_live();
 }
 
-bool is_small_and_much_used(const Storage& storage) {
+bool matters(const Fusion& fusion) {
+  return std::ranges::any_of(fusion.computed(), [&](const Fusion::Source& source) {
+    return is_large(fusion) || is_much_used(*source.view.storage);
+  });
+}
+
+bool is_worth_storing(const Fusion& fusion, const Storage& storage, const Effort& effort) {
   const Expression& expression = *storage.expression();
-  return expression.uses >= kManyUses && expression.may_be_stored_early &&
-         storage.bytes() <= kSmallBytes && storage.is_live();
+  if (is_much_used(storage) && storage.bytes() <= kSmallBytes) return true;
+  const bool is_broadcast_now =
+      element_count(expression.shape) <= element_count(fusion.shape()) / kWideBroadcast;
+  if (is_large(fusion) && is_broadcast_now && effort.cost >= kCostly) return true;
+  // Many values are used just twice, as the exponentials of a softmax are.
+  if (expression.uses < 2 || expression.regret <= 2.0 * static_cast<double>(storage.bytes())) {
+    return false;
+  }
+  const bool is_made_by_broadcast = 2 * effort.read_bytes < effort.own_bytes;
+  return !is_made_by_broadcast ||
+         (is_much_used(storage) && storage.bytes() <= kLargestStoredBroadcast);
 }
 
 }  // namespace
 
 Storage* better_stored(const Fusion& fusion) {
-  for (const Fusion::Source& source : std::views::reverse(fusion.computed())) {
-    if (is_small_and_much_used(*source.view.storage)) return source.view.storage;
-  }
   if (!matters(fusion)) return nullptr;
   const Appraisal appraisal(fusion);
   for (const Fusion::Source& source : std::views::reverse(fusion.computed())) {
-    Storage* storage = source.view.storage;
-    const Expression& expression = *storage->expression();
-    if (!expression.may_be_stored_early) continue;
-    const Effort effort = appraisal.effort_of(source);
-    const bool is_broadcast =
-        element_count(expression.shape) <= element_count(fusion.shape()) / kWideBroadcast;
-    if (is_broadcast && effort.cost >= kCostly) return storage;
-    const bool is_regretted = expression.regret > 2.0 * static_cast<double>(storage->bytes());
-    if (is_regretted && 2 * effort.read_bytes >= effort.own_bytes) return storage;
+    Storage& storage = *source.view.storage;
+    if (storage.expression()->may_be_stored_early &&
+        is_worth_storing(fusion, storage, appraisal.effort_of(source))) {
+      return &storage;
+    }
   }
   return nullptr;
 }
 
-void charge_for_recomputing(const Fusion& fusion) {
+void charge_for_recomputing(const Fusion& fusion, DeviceType device) {
   for (const Fusion::Source& source : fusion.computed()) ++source.view.storage->expression()->uses;
   if (!matters(fusion)) return;
   const Appraisal appraisal(fusion);
+  const double rate = device == DeviceType::Cpu ? kCpuBytesPerAddition : kGpuBytesPerAddition;
   const auto elements = static_cast<double>(element_count(fusion.shape()));
   for (const Fusion::Source& source : fusion.computed()) {
     const Effort effort = appraisal.effort_of(source);
-    const double arithmetic =
-        effort.cost < kCostly ? 0 : elements * effort.cost * kBytesPerAddition;
+    const double arithmetic = effort.cost < kCostly ? 0 : elements * effort.cost * rate;
     source.view.storage->expression()->regret +=
         std::max(0.0, effort.read_bytes - effort.own_bytes + arithmetic);
   }

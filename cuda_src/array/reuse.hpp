@@ -3,8 +3,8 @@
 // Note [Recomputing]
 // A pending value is computed afresh by every program that uses it. It is stored instead only
 //   - if it is costly and about to be broadcast, which would compute each element many times;
-//   - once recomputing it has cost more than writing it and reading it back would have, unless it
-//     is much larger than what it is computed from; or
+//   - once recomputing it has cost more than writing it and reading it back would have. One that
+//     is much larger than its inputs must also have been used many times, and not be huge; or
 //   - if it is small and is used again and again, since fusing it takes the host's time.
 
 #include "array/fusion.hpp"
@@ -15,6 +15,6 @@ namespace gpuarr {
 Storage* better_stored(const Fusion& fusion);
 
 // Records that the fusion has run.
-void charge_for_recomputing(const Fusion& fusion);
+void charge_for_recomputing(const Fusion& fusion, DeviceType device);
 
 }  // namespace gpuarr

@@ -18,15 +18,16 @@ class Recycler {
   explicit Recycler(const Recycler<Other>& /*other*/) {}
 
   static T* allocate(std::size_t /*one*/) {
-    Spares& own = spares();
+    Spares& own = spares;
     if (own.first == nullptr) return static_cast<T*>(::operator new(sizeof(T)));
     ++own.room;
     return reinterpret_cast<T*>(std::exchange(own.first, own.first->next));
   }
 
   static void deallocate(T* memory, std::size_t /*one*/) noexcept {
-    Spares& own = spares();
+    Spares& own = spares;
     if (own.room == 0) return ::operator delete(memory);
+    if (own.first == nullptr) thread_local const Sweeper sweeper;
     --own.room;
     own.first = ::new (static_cast<void*>(memory)) Spare{own.first};
   }
@@ -39,19 +40,21 @@ class Recycler {
   };
 
   struct Spares {
-    Spare* first = nullptr;
-    std::size_t room = 4096;
+    Spare* first;
+    std::size_t room;
+  };
 
-    ~Spares() {
-      room = 0;  // arrays may still die on this thread
-      while (first != nullptr) ::operator delete(std::exchange(first, first->next));
+  // Frees the spares as the thread ends. They have no destructor, since arrays may die later still.
+  struct Sweeper {
+    ~Sweeper() {
+      spares.room = 0;
+      while (spares.first != nullptr) {
+        ::operator delete(std::exchange(spares.first, spares.first->next));
+      }
     }
   };
 
-  static Spares& spares() {
-    thread_local Spares own;
-    return own;
-  }
+  static inline thread_local Spares spares{nullptr, 4096};
 };
 
 }  // namespace gpuarr

@@ -144,3 +144,15 @@ def test_updates_in_place(name):
         return a, b
 
     check_executors_agree(compute)
+
+
+@pytest.mark.large
+def test_more_than_2_to_the_32_elements():
+    side = 2**16 + 16
+    x = ga.arange(side, dtype="uint8")
+    table = x[:, None] - x
+    ga.synchronize()
+    both = table + table.T
+    ga.synchronize()
+    assert table.item(-1, 0) == (side - 1) % 256
+    assert not both.any()

@@ -121,3 +121,12 @@ def test_layouts(operand):
 def test_keywords(reduce):
     x = normal((1201, 437))
     check_executors_agree(lambda: reduce(x))
+
+
+@pytest.mark.large
+def test_a_broadcast_of_more_than_2_to_the_32_elements():
+    count = 2**16 + 2
+    x = ga.arange(count, dtype="int32")
+    assert int((x[:, None] > x).sum()) == count * (count - 1) // 2
+    assert int((x[:, None] + x).argmax()) == count**2 - 1
+    assert ((x[:, None] >= x).sum(0).get() == count - np.arange(count)).all()

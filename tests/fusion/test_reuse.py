@@ -54,12 +54,30 @@ def test_a_costly_value_is_stored_before_it_is_broadcast():
     assert not is_stored(cheap)
 
 
-def test_a_broadcast_is_not_stored_however_often_it_is_reduced():
+def test_a_cheap_broadcast_is_not_stored_however_often_it_is_reduced():
     x = ga.zeros(512)
-    kernel = ga.exp(x[:, None] - x)
-    for _ in range(12):
+    squares = (x[:, None] - x + 1) ** 2
+    for _ in range(20):
+        assert float(squares.sum()) == 512**2
+    assert not is_stored(squares)
+
+
+def test_a_costly_broadcast_is_stored_only_once_a_loop_keeps_using_it():
+    x = ga.zeros(512)
+    kernel = ga.exp(ga.sin(x[:, None] - x)) * ga.cos(x[:, None] * x)
+    stored_after = []
+    for _ in range(10):
         assert float(kernel.sum()) == 512**2
-    assert not is_stored(kernel)
+        stored_after.append(is_stored(kernel))
+    assert stored_after == [False] * 8 + [True] * 2
+
+
+def test_a_costly_value_whose_rows_a_loop_uses_is_stored():
+    x = ga.zeros((100, 2000))
+    table = ga.exp(ga.sin(x)) * ga.cos(x)
+    for row in [*range(100)] * 2:
+        assert float(table[row].sum()) == 2000
+    assert is_stored(table)
 
 
 def test_a_small_value_that_a_loop_uses_is_stored():

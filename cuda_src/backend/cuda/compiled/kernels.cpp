@@ -12,6 +12,10 @@ namespace {
 constexpr int64_t kElementsBeforeCompiling = int64_t{1} << 20;
 constexpr int64_t kElementsPerCall = kElementsBeforeCompiling / 64;
 
+// Tile by tile, a reduction this large keeps one block busy at a time, and by estimate takes longer
+// than compiling its kernel does.
+constexpr int64_t kElementsWorthWaitingFor = int64_t{1} << 32;
+
 constexpr size_t kMostColdPrograms = 4096;
 
 bool may_compile() { return compiler::mode() != compiler::Mode::Off; }
@@ -64,7 +68,9 @@ CUfunction CompiledKernels::find(const CompiledLaunch& launch) {
   if (entry.function != nullptr || entry.has_failed || !compiler::is_available()) {
     return entry.function;
   }
-  const bool waits = compiler::mode() == compiler::Mode::Wait;
+  const bool waits =
+      compiler::mode() == compiler::Mode::Wait ||
+      (launch.blueprint.reducer != nullptr && launch.elements >= kElementsWorthWaitingFor);
   if (entry.job == nullptr) {
     entry.interpreted += std::max(launch.elements, kElementsPerCall);
     if (entry.interpreted < kElementsBeforeCompiling && !waits) return nullptr;

@@ -11,8 +11,8 @@
 namespace gpuarr::cuda {
 
 // One GPU's compiled kernels, and the choice of which programs deserve one. Each method queues the
-// task on the default stream if its kernel is there, and otherwise returns false at once; only
-// `compiler::Mode::Wait` waits. The context must be current. Kernels stay loaded for good.
+// task on the default stream if its kernel is there, and otherwise returns false. It waits for one
+// only if it is told to, or if that is quicker. The context must be current. Kernels stay loaded.
 class CompiledKernels {
  public:
   explicit CompiledKernels(int architecture) : architecture_(architecture) {}
