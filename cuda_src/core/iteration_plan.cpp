@@ -2,8 +2,6 @@
 
 #include <cstdlib>
 
-#include "core/broadcast.hpp"
-
 namespace gpuarr {
 namespace {
 
@@ -33,7 +31,11 @@ bool continues(const StrideTable& strides, size_t outer, size_t inner, int64_t i
 }  // namespace
 
 void StrideTable::add(const Dims& shape, const Dims& strides) {
-  for (const int64_t stride : broadcast_strides(shape, strides, ndim_)) strides_.push_back(stride);
+  // As `broadcast_strides`, without the copy.
+  for (size_t back = ndim_; back > 0; --back) {
+    const bool moves = back <= shape.size() && shape[shape.size() - back] != 1;
+    strides_.push_back(moves ? strides[shape.size() - back] : 0);
+  }
   ++operand_count_;
 }
 
