@@ -355,7 +355,9 @@ class Reduction {
     if (options_.initial == nullptr) {
       if (mask_) fail(ErrorKind::Value, name(), " has no identity, so where= needs initial=");
       require_elements();
-      return extremum_of(array_);
+      if (statistic_ == Statistic::Range) return extremum_of(array_);
+      // NumPy compares in a dtype that holds `out=` too, which may round.
+      return as_dtype(extremum_of(array_), working_dtype(array_.dtype()));
     }
     const Array initial = initial_as(working_dtype(array_.dtype()));
     Array result = as_dtype(extremum_of(masked(initial)), initial.dtype());

@@ -105,7 +105,9 @@ class Replayer:
             assert (adopted.shape, adopted.dtype) == (result.shape, result.dtype), name
             if is_exact(name, ours, result):
                 return result
-            if name in UNSPECIFIED and result.dtype.kind == "f":
+            # A complex extremum with a NaN has two, and so may its real part in an `out=`.
+            is_complex_extremum = name in ("min", "max") and np.iscomplexobj(ours[0])
+            if name in UNSPECIFIED and result.dtype.kind == "f" and not is_complex_extremum:
                 np.testing.assert_array_equal(adopted, result)
             if isinstance(result, np.generic):
                 return adopted[()]

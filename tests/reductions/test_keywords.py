@@ -203,3 +203,11 @@ def test_shapes_that_leave_nothing_to_average_warn():
 def test_bad_arguments(call, error, message):
     with pytest.raises(error, match=message):
         call(ga.ones((4, 3)))
+
+
+@pytest.mark.parametrize("name", ["min", "max", "nanmin", "nanmax"])
+@pytest.mark.parametrize(("dtype", "out_dtype"), [("uint64", "int64"), ("int64", "uint64")])
+def test_an_extremum_is_rounded_in_the_dtype_that_holds_out_too(name, dtype, out_dtype):
+    a = np.array([[2**53 + 1, 2**62 + 1], [2**54 + 1, 2**60 + 1]], dtype)
+    got = getattr(ga, name)(ga.asarray(a), axis=0, out=ga.empty(2, out_dtype))
+    assert_same(got, getattr(np, name)(a, axis=0, out=np.empty(2, out_dtype)))
