@@ -5,6 +5,7 @@
 #include <span>
 
 #include "array/fusion.hpp"
+#include "array/storage.hpp"
 #include "backend/backend.hpp"
 #include "memory/pool.hpp"
 

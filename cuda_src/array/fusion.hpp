@@ -42,6 +42,7 @@ class Fusion {
   std::optional<size_t> conflict() const { return conflict_; }
 
   const Dims& shape() const { return shape_; }
+  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): see `obstacle`
   const Program& program() const { return *program_; }
   std::span<const Scalar> arguments() const { return arguments_; }
   // In the order of the program's operands, which the outputs follow.

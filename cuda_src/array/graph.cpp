@@ -50,11 +50,12 @@ std::shared_ptr<Storage> Graph::make_storage(size_t bytes) {
 bool Graph::defers() const { return is_usable_ && is_fusion_enabled(device_.type); }
 
 Array Graph::defer(std::unique_ptr<Expression> expression) {
-  if (const Lock lock(mutex_, std::try_to_lock);
-      lock && defers() && !postponed_ && !is_crowded() && is_awake(*expression) &&
-      !expression->reads_shared_memory() && element_count(expression->shape) != 0 &&
-      is_light(expression->weight = expression->weigh())) {
-    return make_pending(std::move(expression));
+  if (const Lock lock(mutex_, std::try_to_lock); lock && defers() && !postponed_ && !is_crowded()) {
+    expression->weight = expression->weigh();
+    if (is_light(expression->weight) && is_awake(*expression) &&
+        !expression->reads_shared_memory() && element_count(expression->shape) != 0) {
+      return make_pending(std::move(expression));
+    }
   }
   Array result;
   without_gil([&] { result = defer_slowly(std::move(expression)); });

@@ -18,14 +18,13 @@
 #include <mutex>
 #include <vector>
 
+#include "array/access.hpp"
 #include "array/fusion.hpp"
 #include "array/storage.hpp"
 #include "core/error.hpp"
 #include "memory/pool.hpp"
 
 namespace gpuarr {
-
-class Access;
 
 // One device's pending expressions. Every public method is safe from any thread and may wait, so
 // call them without the GIL and never inside an Access. None runs Python code.
@@ -45,7 +44,7 @@ class Graph {
   // since releasing it would be a fifth of the cost; it does so itself before it waits.
   Array defer(std::unique_ptr<Expression> expression);
   // The outputs get what they would if every input had been copied first.
-  void write(std::unique_ptr<Expression> expression);
+  void write(std::unique_ptr<Expression> given);
 
   // Calls `consume` with the program that computes a pending array, and with an access to all that
   // it loads and to `result`. Returns false instead if the array is stored, or has to be.
@@ -101,7 +100,7 @@ class Graph {
   // methods release inputs, and they start afresh after it.
   std::shared_ptr<Storage> make_storage(size_t bytes);
   bool defers() const;
-  Array defer_slowly(std::unique_ptr<Expression> expression);
+  Array defer_slowly(std::unique_ptr<Expression> given);
   Array make_pending(std::unique_ptr<Expression> expression);
   void adopt(Storage& storage, std::unique_ptr<Expression> expression);
   void wake(const Expression& expression);

@@ -52,7 +52,7 @@ class Storage : public std::enable_shared_from_this<Storage> {
   SmallVector<Expression::Input*, 2> readers;
 
  private:
-  friend class Access;
+  friend class Access;  // NOLINT(cppcoreguidelines-virtual-class-destructor): it is final
   friend class Export;
   friend class Graph;
 

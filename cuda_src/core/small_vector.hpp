@@ -26,7 +26,7 @@ class SmallVector {
   explicit SmallVector(size_t count, T value = T{}) { resize(count, value); }
   SmallVector(std::initializer_list<T> values) { assign(values.begin(), values.end()); }
   template <std::forward_iterator Iterator>
-  SmallVector(Iterator first, Iterator last) {
+  SmallVector(const Iterator& first, const Iterator& last) {
     assign(first, last);
   }
   [[gnu::always_inline]] SmallVector(const SmallVector& other) { copy(other); }
@@ -103,7 +103,7 @@ class SmallVector {
   bool is_inline() const { return capacity_ == Inline; }
 
   template <class Iterator>
-  void assign(Iterator first, Iterator last) {
+  void assign(const Iterator& first, const Iterator& last) {
     const auto count = static_cast<size_t>(std::distance(first, last));
     if (count > capacity_) grow(count);
     std::copy(first, last, data_);

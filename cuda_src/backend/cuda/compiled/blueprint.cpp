@@ -59,8 +59,9 @@ struct Walk {
 
   bool is_dense(const Operand& operand) const {
     int64_t stride = 1;
-    for (size_t axis = 0; axis < rank(); stride *= lengths[axis++]) {
+    for (size_t axis = 0; axis < rank(); ++axis) {
       if (operand.strides[axis] != stride) return false;
+      stride *= lengths[axis];
     }
     return true;
   }
@@ -251,17 +252,16 @@ void describe_chunks(Blueprint::Form& form, const Walk& walk, const Batching& ba
 }  // namespace
 
 std::string Blueprint::key() const {
+  const std::array<uint64_t, 2> head{reinterpret_cast<uintptr_t>(reducer), layouts.size()};
   std::string key;
-  key.reserve(sizeof(form) + sizeof(reducer) + sizeof(Layout) * layouts.size() +
+  key.reserve(sizeof(form) + sizeof(head) + sizeof(Layout) * layouts.size() +
               sizeof(Instruction) * program.instructions.size());
   const auto append = [&]<class T>(const T* values, size_t count) {
     static_assert(std::has_unique_object_representations_v<T>);
     key.append(reinterpret_cast<const char*>(values), count * sizeof(T));
   };
-  const std::array counts{static_cast<uint8_t>(layouts.size())};
   append(&form, 1);
-  append(&reducer, 1);
-  append(counts.data(), counts.size());
+  append(head.data(), head.size());
   append(layouts.data(), layouts.size());
   append(program.instructions.data(), program.instructions.size());
   return key;

@@ -146,10 +146,8 @@ class Writer {
     std::string text;
     int count = 0;
     for (const Instruction& instruction : program_.instructions) {
-      std::vector<std::string> sources;
-      for (size_t k = 0; k < source_count(instruction); ++k) {
-        sources.push_back(names[instruction.sources[k]]);
-      }
+      std::vector<std::string> sources(source_count(instruction));
+      for (size_t k = 0; k < sources.size(); ++k) sources[k] = names[instruction.sources[k]];
       if (instruction.opcode == Opcode::Load) {
         names[instruction.target] = concat('x', int{instruction.detail});
       } else if (instruction.opcode == Opcode::Store || instruction.opcode == Opcode::StoreWhere) {
