@@ -156,3 +156,19 @@ def test_more_than_2_to_the_32_elements():
     ga.synchronize()
     assert table.item(-1, 0) == (side - 1) % 256
     assert not both.any()
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "float16", "float32", "complex128"])
+@pytest.mark.parametrize("shape", [(17, 40), (130, 67), (3, 33, 70), (35, 2, 66)])
+def test_transposed_inputs_of_each_width_and_with_partial_squares(shape, dtype):
+    a = ga.asarray(random_array(shape, dtype, seed=1))
+    b = ga.asarray(random_array(shape[::-1], dtype, seed=2))
+
+    def compute():
+        updated, masked = a.copy(), a.copy()
+        ga.synchronize()
+        updated += b.T[::-1]
+        ga.subtract(b.T, b[::-1].T, out=masked, where=a > 50)
+        return updated, masked, (a * b.T).copy()
+
+    check_executors_agree(compute)
