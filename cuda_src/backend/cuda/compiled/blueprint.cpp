@@ -67,14 +67,14 @@ struct Walk {
   }
 
   bool fits_32_bits() const {
-    return element_count(lengths) <= INT32_MAX &&
-           std::ranges::all_of(operands, [&](const Operand& operand) {
-             int64_t reach = 0;
-             for (size_t axis = 0; axis < rank(); ++axis) {
-               reach += (lengths[axis] - 1) * std::abs(operand.strides[axis]);
-             }
-             return reach <= INT32_MAX;
-           });
+    for (const Operand& operand : operands) {
+      int64_t reach = 0;
+      for (size_t axis = 0; axis < rank(); ++axis) {
+        reach += (lengths[axis] - 1) * std::abs(operand.strides[axis]);
+      }
+      if (reach > INT32_MAX) return false;
+    }
+    return element_count(lengths) <= INT32_MAX;
   }
 
   Dims lengths;
