@@ -76,13 +76,7 @@ class ColumnLoop {
 
   void run() {
     Windows windows(task_, Windows::kBytes, kMostColumns, kBatch << fold_bits_);
-    while (const Window* window = windows.next()) {
-      if constexpr (VectorReducer<Reducer>) {
-        run_vectorized(*this, *window);
-      } else {
-        (*this)(*window);
-      }
-    }
+    while (const Window* window = windows.next()) run_loop<Reducer>(*this, *window);
   }
 
   // By value here and below, so that the compiler need not fear that states overwrite them.

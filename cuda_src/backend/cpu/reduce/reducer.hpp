@@ -39,6 +39,16 @@ concept VectorReducer = requires {
   typename Reducer::State::Word;
 };
 
+// Only vector reducers gain from being compiled twice.
+template <class Reducer, class Loop, class Argument>
+void run_loop(Loop& loop, const Argument& argument) {
+  if constexpr (VectorReducer<Reducer>) {
+    run_vectorized(loop, argument);
+  } else {
+    loop(argument);
+  }
+}
+
 template <class Reducer>
 concept Settling = requires {
   &Reducer::is_settled;

@@ -24,13 +24,7 @@ class RowLoop {
         windows_(task, task.plan.contiguous ? Windows::kBytes : kRunBytes, 1, kRunLength) {}
 
   void run() {
-    while (const Window* window = windows_.next()) {
-      if constexpr (VectorReducer<Reducer>) {
-        run_vectorized(*this, *window);
-      } else {
-        (*this)(*window);
-      }
-    }
+    while (const Window* window = windows_.next()) run_loop<Reducer>(*this, *window);
   }
 
   // By value here and below, so that the compiler need not fear that results overwrite them.
