@@ -111,11 +111,11 @@ Weight Expression::weigh() const {
   return total;
 }
 
-Storage* Expression::heaviest_input(std::span<Storage* const> ignored) const {
+Storage* Expression::heaviest_input() const {
   const Expression* heaviest = nullptr;
   for (const Input& input : inputs) {
     const Expression* beneath = input.array.storage()->expression();
-    if (beneath == nullptr || std::ranges::count(ignored, beneath->result) > 0) continue;
+    if (beneath == nullptr) continue;
     if (heaviest == nullptr || beneath->weight.steps > heaviest->weight.steps) heaviest = beneath;
   }
   return heaviest == nullptr ? nullptr : heaviest->result;

@@ -61,8 +61,8 @@ struct Expression {
 
   // Counts what pending inputs share as often as it is used, so it may be too high.
   Weight weigh() const;
-  // Of the pending inputs but those `ignored`, the one with the most steps; null if there is none.
-  Storage* heaviest_input(std::span<Storage* const> ignored = {}) const;
+  // Of the pending inputs, the one with the most steps; null if there is none.
+  Storage* heaviest_input() const;
 
   ProgramBuilder steps;  // without stores; Load k reads input k
   BoundedVector<Input, kMaxInputs> inputs;

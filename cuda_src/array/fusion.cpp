@@ -74,8 +74,7 @@ const Fusion::Source* find(std::span<const Fusion::Source> sources, const FusedV
 
 }  // namespace
 
-Fusion::Fusion(const Expression& expression, std::span<Storage* const> opaque)
-    : shape_(expression.shape), opaque_(opaque), root_(&expression) {
+Fusion::Fusion(const Expression& expression) : shape_(expression.shape), root_(&expression) {
   InputViews inputs;
   view_inputs(expression, inputs);
   const Terms terms = expand(expression, inputs);
@@ -86,7 +85,7 @@ Fusion::Fusion(const Expression& expression, std::span<Storage* const> opaque)
   if (expression.outputs.empty()) {
     builder_.store(expression.value.dtype, terms[expression.value.instruction], nullptr);
   }
-  finish(expression.heaviest_input(opaque));
+  finish(expression.heaviest_input());
 }
 
 Fusion::Fusion(const Array& array, std::span<Storage* const> opaque)

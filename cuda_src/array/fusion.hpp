@@ -29,10 +29,10 @@ class Fusion {
     Term term;
   };
 
-  // Computes a pending storage's bytes, or writes to the expression's outputs. Storages that are
-  // `opaque` are loaded even if they are pending.
-  explicit Fusion(const Expression& expression, std::span<Storage* const> opaque = {});
-  // Computes the elements of `array`, for a store that has no operand.
+  // Computes a pending storage's bytes, or writes to the expression's outputs.
+  explicit Fusion(const Expression& expression);
+  // Computes the elements of `array`, for a store that has no operand. Storages that are `opaque`
+  // are loaded even if they are pending.
   explicit Fusion(const Array& array, std::span<Storage* const> opaque = {});
 
   // A pending storage that must be evaluated first, since the program would be too large or cannot

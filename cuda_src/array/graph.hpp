@@ -41,7 +41,7 @@ class Graph {
   // Uninitialised bytes. What is `spared` is about to be absorbed, and stays pending if it can.
   std::shared_ptr<Storage> allocate(size_t bytes, Spared spared = {});
   // A new array that stands for the expression's value. This alone may be called with the GIL,
-  // since releasing it would be a fifth of the cost; it does so itself before it waits.
+  // since releasing it would be much of the cost; it does so itself before it waits.
   Array defer(std::unique_ptr<Expression> expression);
   // The outputs get what they would if every input had been copied first.
   void write(std::unique_ptr<Expression> given);
@@ -96,8 +96,8 @@ class Graph {
  private:
   using Storages = std::vector<std::shared_ptr<Storage>>;
 
-  // The rest needs the lock. Evaluating may free any storage that is not live, so only the public
-  // methods release inputs, and they start afresh after it.
+  // The rest needs the lock. Evaluating may free any storage that is not live, so inputs are
+  // released only while no Fusion exists.
   std::shared_ptr<Storage> make_storage(size_t bytes);
   bool defers() const;
   Array defer_slowly(std::unique_ptr<Expression> given);

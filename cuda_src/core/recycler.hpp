@@ -7,7 +7,7 @@
 namespace gpuarr {
 
 // An allocator of single objects that keeps what a thread frees for its next ones. It is for those
-// that every call makes, where malloc would be a sixth of the cost.
+// that every call makes, where malloc would be much of the cost.
 template <class T>
 class Recycler {
  public:

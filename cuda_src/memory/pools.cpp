@@ -52,14 +52,6 @@ Pool& pool_for(Device device) {
   return *entry.pool;
 }
 
-std::vector<Pool*> open_pools() {
-  std::vector<Pool*> pools;
-  for (const Entry& entry : entries) {
-    if (Pool* pool = entry.pool) pools.push_back(pool);
-  }
-  return pools;
-}
-
 void limit_pools(std::optional<Device> device, std::optional<size_t> bytes) {
   const std::lock_guard lock(entries_mutex);
   for (Entry& entry : entries) {
