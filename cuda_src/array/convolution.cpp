@@ -84,7 +84,7 @@ class Convolution {
                   is_done = vendor::convolve(
                       handles.get<vendor::Dnn>(), access,
                       {pass_, layout.tensor(access, input), layout.tensor(access, weight),
-                       layout.tensor(access, output), window_, groups_});
+                       layout.tensor(access, output), window_});
                 });
     return is_done ? std::optional(result) : std::nullopt;
   }

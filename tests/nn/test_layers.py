@@ -8,7 +8,7 @@ import gpuarr as ga
 import layer_reference as reference
 from layer_cases import BATCHES, CONVOLUTIONS, POOLINGS, assert_near, unit_array
 from layouts import LAYOUTS, laid_out
-from stand_ins import dnn, standing_in
+from stand_ins import dnn, dnn_graph, standing_in
 from support import FLOAT_DTYPES, assert_equal, small_numbers
 
 pytestmark = pytest.mark.stand_ins("cuDNN")
@@ -168,18 +168,19 @@ def test_bad_types():
 def test_cudnn_reads_in_place_and_uses_tf32_only_when_asked(monkeypatch):
     x, w = (channels_last(unit_array(shape, "float32")) for shape in CONVOLUTIONS[3][:2])
     with standing_in("cuDNN"):
-        for allowed, math in [(False, 3), (False, 3), (True, 0)]:
+        for allowed in (False, False, True):
             monkeypatch.setattr(ga.config, "tf32", allowed)
             y = ga.nn.conv(x, w)
-            assert dnn.convolutions[-1] == (math, x.data_ptr, w.data_ptr, y.data_ptr)
-    assert dnn.LIBRARY.calls.count("cudnnGetConvolutionForwardAlgorithm_v7") == 2
+            notes = [dnn_graph.TENSOR_CORES if allowed else dnn_graph.WINOGRAD]
+            assert dnn_graph.convolutions[-1] == (notes, x.data_ptr, w.data_ptr, y.data_ptr)
+        assert sum(each.kind == dnn_graph.FORWARD for each in dnn.descriptors.values()) == 2
     assert not dnn.descriptors
 
 
 @pytest.mark.no_device
 def test_what_cudnn_cannot_do_deterministically_is_done_by_products(monkeypatch):
-    monkeypatch.setattr(dnn, "ALGORITHMS", dnn.ALGORITHMS[:2])
+    monkeypatch.setattr(dnn_graph, "ENGINES", dnn_graph.ENGINES[:4])
     x, w, *steps = CONVOLUTIONS[-1]
     with standing_in("cuDNN", "cuBLAS"):
-        dnn.LIBRARY.failures["cudnnGetConvolutionForwardAlgorithm_v7"] = [dnn.NOT_SUPPORTED + 1]
+        dnn.LIBRARY.failures["cudnnBackendFinalize"] = [dnn_graph.NOT_SUPPORTED + 1]
         check_three_passes(unit_array(x), unit_array(w, seed=1), steps, "float64")

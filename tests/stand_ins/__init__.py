@@ -13,7 +13,7 @@ import numpy as np
 
 import gpuarr as ga
 
-MODULES = {"cuBLAS": "blas", "cuSOLVER": "solver", "cuFFT": "fft", "cuDNN": "dnn"}
+MODULES = {"cuBLAS": "blas", "cuSOLVER": "solver", "cuFFT": "fft", "cuDNN": "dnn_graph"}
 DATA_TYPES = {0: np.float32, 1: np.float64, 2: np.float16, 4: np.complex64, 5: np.complex128}
 
 _PARAMETERS = {

@@ -1,4 +1,4 @@
-"""cuDNN: descriptors, convolution, average pooling, softmax and batch normalisation."""
+"""cuDNN: handles, average pooling, softmax and batch normalisation."""
 
 import itertools
 from types import SimpleNamespace
@@ -11,17 +11,9 @@ from stand_ins import StandIn, memory
 LIBRARY = StandIn()
 HANDLE = 0xD22
 DTYPES = {0: np.float32, 1: np.float64, 2: np.float16}
-NOT_SUPPORTED = 3000
-CANDIDATE = np.dtype(
-    [("algorithm", "i4"), ("status", "i4"), ("time", "f4"), ("bytes", "u8"), ("rest", "5i4")],
-    align=True,
-)
-# Fastest first: the status, whether it is deterministic, and the workspace. Only the last will do.
-ALGORITHMS = [(NOT_SUPPORTED, 1, 0), (0, 0, 0), (0, 1, 2**40), (0, 1, 4000)]
 
 descriptors = {}
 addresses = itertools.count(0x1000, 16)
-convolutions = []  # the kind of math and the three addresses of each
 
 
 @LIBRARY.function("p")
@@ -34,7 +26,7 @@ def cudnnDestroy(handle):
     assert handle == HANDLE
 
 
-for kind in ("Tensor", "Filter", "Convolution", "Pooling"):
+for kind in ("Tensor", "Pooling"):
 
     @LIBRARY.function("p", f"cudnnCreate{kind}Descriptor")
     def create(place, kind=kind):
@@ -55,8 +47,8 @@ def numbers(count, *places):
     return [memory(place, np.int32, count).tolist() for place in places]
 
 
-def view(descriptor, address, kind="Tensor"):
-    return memory(address, *described(descriptor, kind).layout)
+def view(descriptor, address):
+    return memory(address, *described(descriptor, "Tensor").layout)
 
 
 def store(target, result, alpha, beta):
@@ -72,72 +64,6 @@ def cudnnSetTensorNdDescriptor(descriptor, data_type, rank, shape, steps):
     assert rank in (4, 5)
     assert min(shape + steps) > 0
     described(descriptor, "Tensor").layout = DTYPES[data_type], shape, steps
-
-
-@LIBRARY.function("piiip")
-def cudnnSetFilterNdDescriptor(descriptor, data_type, has_channels_last, rank, shape):
-    [shape] = numbers(rank, shape)
-    order = [0, *range(2, rank), 1] if has_channels_last else list(range(rank))
-    stored = np.empty([shape[axis] for axis in order], "int8").transpose(np.argsort(order))
-    described(descriptor, "Filter").layout = DTYPES[data_type], shape, stored.strides
-
-
-@LIBRARY.function("pipppii")
-def cudnnSetConvolutionNdDescriptor(descriptor, rank, padding, stride, dilation, mode, data_type):
-    assert (mode, data_type != 2) == (1, True)
-    described(descriptor, "Convolution").steps = numbers(rank, stride, padding, dilation)
-
-
-@LIBRARY.function("pi")
-def cudnnSetConvolutionGroupCount(descriptor, groups):
-    described(descriptor, "Convolution").groups = groups
-
-
-@LIBRARY.function("pi")
-def cudnnSetConvolutionMathType(descriptor, math):
-    described(descriptor, "Convolution").math = math
-
-
-def convolution_pass(name, kinds, compute):
-    @LIBRARY.function("pppppipp", f"cudnnGetConvolution{name}Algorithm_v7")
-    def rank(handle, first, second, window, result, room, count, candidates):
-        assert [descriptors[each].kind for each in (first, second, result)] == kinds
-        assert room >= len(ALGORITHMS)
-        memory(count, np.int32)[...] = len(ALGORITHMS)
-        rows = memory(candidates, np.uint8, len(ALGORITHMS) * CANDIDATE.itemsize).view(CANDIDATE)
-        for i, (status, is_deterministic, _) in enumerate(ALGORITHMS):
-            rows[i] = i, status, 0, 0, [is_deterministic, 0, 0, 0, 0]
-
-    @LIBRARY.function("pppppip", f"cudnnGetConvolution{name}WorkspaceSize")
-    def measure(handle, first, second, window, result, algorithm, size):
-        memory(size, np.uint64)[...] = ALGORITHMS[algorithm][2]
-
-    @LIBRARY.function("pppppppiplppp", f"cudnnConvolution{name}")
-    def run(handle, alpha, first, a, second, b, window, algorithm, room, size, beta, third, c):
-        assert (handle, algorithm, size) == (HANDLE, 3, 4000)
-        memory(room, np.uint8, size)[...] = 0xFF
-        window = described(window, "Convolution")
-        convolutions.append((window.math, a, b, c))
-        left, right, result = map(view, (first, second, third), (a, b, c), kinds)
-        assert left.dtype == right.dtype == result.dtype
-        store(result, compute(left, right, result.shape, *window.steps, window.groups), alpha, beta)
-
-
-convolution_pass(
-    "Forward",
-    ["Tensor", "Filter", "Tensor"],
-    lambda x, w, _, *steps: layer_reference.conv(x, w, *steps),
-)
-convolution_pass(
-    "BackwardData",
-    ["Filter", "Tensor", "Tensor"],
-    lambda w, dy, shape, *steps: layer_reference.conv_grad_input(shape, w, dy, *steps),
-)
-convolution_pass(
-    "BackwardFilter",
-    ["Tensor", "Tensor", "Filter"],
-    lambda x, dy, shape, *steps: layer_reference.conv_grad_weight(x, shape, dy, *steps),
-)
 
 
 @LIBRARY.function("piiippp")
