@@ -82,7 +82,8 @@ class Call {
     std::vector<Array> addresses;
     std::vector<const Array*> writes{&statuses_};
     for (const Array& operand : operands) {
-      if (is_batched_) addresses.push_back(addresses_of(operand));
+      // Pivots, which come last, are passed as they lie.
+      if (is_batched_ && is_inexact(operand.dtype())) addresses.push_back(addresses_of(operand));
       writes.push_back(&operand);
     }
     for (const Array& table : addresses) writes.push_back(&table);
@@ -91,7 +92,8 @@ class Call {
     call_vendor(library, {}, writes, [&](Access& access, vendor::Handles& handles) {
       std::vector<Stack> stacks;
       for (const Array& each : operands) {
-        std::byte* table = is_batched_ ? access.write(addresses[stacks.size()]) : nullptr;
+        std::byte* table =
+            stacks.size() < addresses.size() ? access.write(addresses[stacks.size()]) : nullptr;
         stacks.push_back({each.dtype(), count_of(each), rows_of(each), columns_of(each),
                           access.write(each), table});
       }
@@ -144,11 +146,42 @@ std::vector<Array> jacobi_spectrum(const Array& a, bool vectors, bool full_matri
           conjugated(matrix_transpose(v))};
 }
 
+// Nothing if some matrix is nearly singular. In single precision, most large ones would count as
+// that, and on an H100 double precision takes only a tenth longer.
+std::vector<Array> polar_spectrum(const Array& a, bool vectors, bool full_matrices) {
+  const Array wide = as_dtype(a, promote_types(a.dtype(), DType::Float64));
+  const int64_t m = rows_of(a);
+  const int64_t n = columns_of(a);
+  const Array values = matrices_like(a, n, 1, DType::Float64);
+  const Array u = matrices_like(a, m, vectors && full_matrices ? m : n, wide.dtype());
+  const Array v = matrices_like(a, n, n, wide.dtype());
+  bool is_exact = false;
+  Call call(wide, false);
+  call.run(Vendor::Solver, {values, u, v},
+           [&](vendor::Handles& handles, Scratch& scratch, const auto& stacks, int* statuses) {
+             is_exact = vendor::gesvdp(handles.get<vendor::Solver>(), scratch, stacks[0], stacks[1],
+                                       stacks[2], stacks[3], vectors, statuses);
+           });
+  if (!is_exact || call.has_failed()) return {};
+  const Array narrow_values = as_dtype(as_vectors(values), real_dtype(a.dtype()));
+  if (!vectors) return {narrow_values};
+  return {narrow_values, as_dtype(u, a.dtype()),
+          as_dtype(conjugated(matrix_transpose(v)), a.dtype())};
+}
+
+// On an H100, `gesvdp` is 4 to 5 times as fast as `gesvd` for a side of 2,048, and slower only
+// below these.
+constexpr int64_t kLeastPolarColumns = 8;
+constexpr int64_t kLeastPolarColumnsForValues = 96;
+
 std::vector<Array> tall_spectrum(const Array& a, bool vectors, bool full_matrices) {
   const int64_t m = rows_of(a);
   const int64_t n = columns_of(a);
   if (m <= vendor::kLongestJacobiSide) {
     std::vector<Array> results = jacobi_spectrum(a, vectors, full_matrices);
+    if (!results.empty()) return results;
+  } else if (n >= (vectors ? kLeastPolarColumns : kLeastPolarColumnsForValues)) {
+    std::vector<Array> results = polar_spectrum(a, vectors, full_matrices);
     if (!results.empty()) return results;
   }
   std::vector<Array> results{matrices_like(a, n, 1, real_dtype(a.dtype()))};
@@ -220,12 +253,19 @@ Array product_of_reflectors(const Array& reflectors, const Array& scales) {
 std::vector<Array> hermitian_spectrum(const Array& a, bool vectors) {
   const Array values = matrices_like(a, rows_of(a), 1, real_dtype(a.dtype()));
   Call call(a, false);
-  call.run(Vendor::Solver, {values},
-           [&](vendor::Handles& handles, Scratch& scratch, const auto& stacks, int* statuses) {
-             vendor::syevd(handles.get<vendor::Solver>(), scratch, stacks[0], stacks[1], vectors,
-                           statuses);
-           });
-  call.check("Eigenvalues did not converge");
+  const auto converges_by = [&](const auto& routine) {
+    call.run(Vendor::Solver, {values},
+             [&](vendor::Handles& handles, Scratch& scratch, const auto& stacks, int* statuses) {
+               routine(handles.get<vendor::Solver>(), scratch, stacks[0], stacks[1], vectors,
+                       statuses);
+             });
+    return !call.has_failed();
+  };
+  // On an H100, Jacobi's method is up to three times as fast for these.
+  const bool are_small = count_of(a) > 1 && rows_of(a) <= vendor::kLongestJacobiSide;
+  if (!(are_small && converges_by(vendor::syevj)) && !converges_by(vendor::syevd)) {
+    fail(ErrorKind::LinearAlgebra, "Eigenvalues did not converge");
+  }
   if (!vectors) return {as_vectors(values)};
   return {as_vectors(values), call.copy()};
 }

@@ -30,7 +30,10 @@ def cholesky(a: ArrayLike, /, *, upper: bool = False) -> ndarray:
     a = inexact_matrices(a, square=True)
     if is_for_numpy(a):
         return as_result(by_numpy(np.linalg.cholesky, a, upper=upper))
-    factor = _core.cholesky_factor(hermitian_from(a, upper=upper))
+    if a.dtype.kind == "c":
+        factor = _core.cholesky_factor(hermitian_from(a, upper=upper))
+    else:
+        factor = _core.cholesky_factor(a.mT if upper else a)
     lower = _core.where(places_above_diagonal(a) > 0, 0, factor)
     return as_result(adjoint(lower) if upper else lower)
 

@@ -42,8 +42,9 @@ def as_result(array: ndarray) -> ndarray:
 
 
 def places_above_diagonal(a: ndarray) -> ndarray:
-    rows, columns = (_core.arange(length, device=a.device) for length in a.shape[-2:])
-    return columns - rows[:, None]
+    rows, columns = a.shape[-2:]
+    places = _core.arange(max(rows, columns), device=a.device)
+    return places[:columns] - places[:rows, None]
 
 
 def identities(like: ndarray, columns: int | None = None) -> ndarray:

@@ -113,6 +113,30 @@ def test_svd(full, dtype):
         assert_close((u[..., :k] * values[..., None, :]) @ vh[..., :k, :], a.astype(u.dtype))
 
 
+@pytest.mark.parametrize("dtype", DTYPES[1:])
+@pytest.mark.parametrize("shape", [(100, 100), (130, 100)], ids=str)
+def test_svd_of_singular_and_nearly_singular_matrices(shape, dtype):
+    left, _, right = np.linalg.svd(random_array(shape, dtype), False)
+    graded = [left * np.logspace(0, -digits, 100) @ right for digits in (2, 5, 10, 14, 20)]
+    for a in (*graded, np.zeros(shape), np.ones(shape), np.eye(*shape, k=1)):
+        matrix = a.astype(dtype)
+        u, values, vh = ga.linalg.svd(matrix, False)
+        assert_close(values, np.linalg.svdvals(matrix))
+        assert_close(ga.linalg.svdvals(matrix), np.linalg.svdvals(matrix))
+        assert_orthonormal(u)
+        assert_close(u * values @ vh, matrix)
+
+
+@pytest.mark.parametrize("dtype", DTYPES[1:])
+@pytest.mark.parametrize("shape", [(5, 6, 6), (6, 6), (2, 40, 40), (100, 100)], ids=str)
+@pytest.mark.parametrize("power", [-0.8, -0.4, 0.4, 0.8])
+def test_spectra_of_huge_and_tiny_matrices(power, shape, dtype):
+    a = random_array(shape, dtype)
+    a = (a + adjoint(a)) * np.finfo(dtype).max ** power
+    assert_close(ga.linalg.eigvalsh(a), np.linalg.eigvalsh(a))
+    assert_close(ga.linalg.svdvals(a), np.linalg.svdvals(a))
+
+
 def test_hermitian_svd():
     a = random_array((3, 6, 6), "complex128")
     a = a + adjoint(a)

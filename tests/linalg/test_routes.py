@@ -34,7 +34,7 @@ def test_one_matrix_is_factored_once_for_a_stack_of_sides():
 def test_a_version_without_batched_eigenvalues_takes_them_in_turn(monkeypatch):
     monkeypatch.delitem(solver.LIBRARY.functions, "cusolverDnXsyevBatched")
     monkeypatch.delitem(solver.LIBRARY.functions, "cusolverDnXgeev")
-    a = well_conditioned((3, 4, 4))
+    a = well_conditioned((3, 40, 40))
     with standing_in("cuSOLVER"):
         assert_close(ga.linalg.eigvalsh(a), np.linalg.eigvalsh(a))
         with pytest.raises(RuntimeError, match=r"too old to have cusolverDnXgeev.*pip install"):
@@ -42,9 +42,18 @@ def test_a_version_without_batched_eigenvalues_takes_them_in_turn(monkeypatch):
 
 
 def test_jacobis_method_has_a_fall_back(monkeypatch):
-    monkeypatch.setattr(solver, "unconverged", {"gesvdj"})
+    monkeypatch.setattr(solver, "unconverged", {"gesvdj", "syevj"})
     a = well_conditioned((3, 4, 4))
     assert_close(ga.linalg.svdvals(a), np.linalg.svdvals(a))
+    assert_close(ga.linalg.eigvalsh(a), np.linalg.eigvalsh(a))
+
+
+@pytest.mark.parametrize("failing", [None, "cusolverDnXgesvdp", "cusolverDnXgesvdp_bufferSize"])
+def test_the_polar_method_has_a_fall_back(failing):
+    solver.LIBRARY.failures[failing] = [INVALID_VALUE]
+    a = well_conditioned((2, 40, 40))
+    assert_close(ga.linalg.svd(a).S, np.linalg.svdvals(a))
+    assert solver.LIBRARY.calls.count("cusolverDnXgesvd") == (2 if failing else 0)
 
 
 @pytest.mark.parametrize("name", ["eig", "eigh", "svd"])

@@ -6,14 +6,15 @@ from scipy.linalg import get_lapack_funcs
 from stand_ins import DATA_TYPES, StandIn, blas, matrix, memory
 
 LIBRARY = StandIn()
-HANDLE, PARAMETERS, JACOBI_PARAMETERS = 0x501F, 0x9A2A, 0x7AC0
+HANDLE, PARAMETERS, GESVDJ_INFO, SYEVJ_INFO = 0x501F, 0x9A2A, 0x7AC0, 0x7AD0
+OBJECTS = {"": HANDLE, "Params": PARAMETERS, "GesvdjInfo": GESVDJ_INFO, "SyevjInfo": SYEVJ_INFO}
 LETTERS = {"S": np.float32, "D": np.float64, "C": np.complex64, "Z": np.complex128}
 DEVICE_ROOM, HOST_ROOM = 3000, 70
 ROOM = "plplp"
 
 unconverged = set()  # the routines that say so of their first matrix
 
-for kind, address in {"": HANDLE, "Params": PARAMETERS, "GesvdjInfo": JACOBI_PARAMETERS}.items():
+for kind, address in OBJECTS.items():
 
     @LIBRARY.function("p", f"cusolverDnCreate{kind}")
     def create(place, address=address):
@@ -37,7 +38,7 @@ def report(statuses, routine, count=1):
     memory(statuses, np.int32)[...] = routine in unconverged
 
 
-def routine(parameters, is_batched=False):
+def routine(parameters, is_batched=False, answers=""):
     """Register a 64-bit routine and its query. It gets what lies between handles and room."""
     batch = "l" if is_batched else ""
 
@@ -52,7 +53,7 @@ def routine(parameters, is_batched=False):
             device, host = arguments[len(asked) :][:2]
             memory(device, np.uint64)[...], memory(host, np.uint64)[...] = DEVICE_ROOM, HOST_ROOM
 
-        @LIBRARY.function(f"pp{parameters}{ROOM}{batch}", name)
+        @LIBRARY.function(f"pp{parameters}{ROOM}{batch}{answers}", name)
         def run(handle, options, *arguments):
             assert (handle, options) == (HANDLE, PARAMETERS)
             device, device_bytes, host, host_bytes, *rest = arguments[len(parameters) :]
@@ -74,6 +75,7 @@ def typed(library, parameters, name):
         for letter, dtype in LETTERS.items():
             symbol = name.format(letter)
             symbol = symbol.replace("orgqr", "ungqr") if letter in "CZ" else symbol
+            symbol = symbol.replace("syevj", "heevj") if letter in "CZ" else symbol
             library.function(parameters, symbol)(lambda *rest, dtype=dtype: function(dtype, *rest))
         return function
 
@@ -211,6 +213,23 @@ def syevd(*arguments):
     syevBatched(*arguments, 1)
 
 
+@typed(LIBRARY, "piiipipppi", "cusolverDn{}syevjBatched_bufferSize")
+def syevj_query(dtype, *arguments):
+    memory(arguments[-3], np.int32)[...] = DEVICE_ROOM
+
+
+@typed(LIBRARY, "piiipippippi", "cusolverDn{}syevjBatched")
+def syevj(dtype, handle, job, triangle, n, a, leading, w, room, elements, statuses, options, count):
+    assert (handle, options, elements) == (HANDLE, SYEVJ_INFO, DEVICE_ROOM)
+    assert n <= 32
+    memory(room, dtype, elements)[...] = np.nan
+    stack = memory(a, dtype, (count, n, n), (n * leading, 1, leading))
+    values, vectors = np.linalg.eigh(stack, "LU"[triangle])
+    memory(w, real(dtype), (count, n))[...] = values
+    stack[...] = vectors if job and "syevj" not in unconverged else np.nan
+    report(statuses, "syevj", count)
+
+
 @routine("iiliplipiplipli")
 def geev(
     left_job, job, n, a_type, a, leading, w_type, w,
@@ -247,6 +266,24 @@ def gesvd(
     report(status, "gesvd")
 
 
+@routine("iilliplipiplipli", answers="p")
+def gesvdp(
+    job, is_economical, m, n, a_type, a, leading, s_type, s,
+    u_type, u, u_leading, v_type, v, v_leading, compute_type, status, perturbation,
+):  # fmt: skip
+    dtype = DATA_TYPES[a_type]
+    assert a_type == u_type == v_type == compute_type
+    given = matrix(a, dtype, m, n, leading)
+    is_singular = np.linalg.matrix_rank(given) < n
+    memory(perturbation, np.float64)[...] = is_singular
+    left, values, right = np.linalg.svd(given + is_singular, not is_economical)
+    memory(s, DATA_TYPES[s_type], n)[...] = values
+    matrix(u, dtype, *left.shape, u_leading)[...] = left if job else np.nan
+    matrix(v, dtype, n, n, v_leading)[...] = right.conj().T if job else np.nan
+    given[...] = np.nan
+    report(status, "gesvdp")
+
+
 @typed(LIBRARY, "piiipippipippi", "cusolverDn{}gesvdjBatched_bufferSize")
 def gesvdj_query(dtype, *arguments):
     memory(arguments[-3], np.int32)[...] = DEVICE_ROOM
@@ -257,7 +294,7 @@ def gesvdj(
     dtype, handle, job, m, n, a, leading, s, u, u_leading, v, v_leading,
     room, elements, statuses, options, count,
 ):  # fmt: skip
-    assert (handle, options, elements) == (HANDLE, JACOBI_PARAMETERS, DEVICE_ROOM)
+    assert (handle, options, elements) == (HANDLE, GESVDJ_INFO, DEVICE_ROOM)
     assert max(m, n) <= 32
     memory(room, dtype, elements)[...] = np.nan
     given = memory(a, dtype, (count, m, n), (n * leading, 1, leading))
