@@ -27,13 +27,45 @@ GA_INLINE double open_unit(uint64_t bits) {
   return bit_cast<double>(bit_cast<uint64_t>(1.0) | bits >> 12) - (1 - 0x1p-53);
 }
 
-// The sine and cosine of pi times `x`, which is in [-1, 1]. CUDA's `sin` would bring along a
-// reduction of large arguments, and its local memory.
+#ifdef __CUDACC__
+// Taylor's coefficients of cos(pi x) + sin(pi x), enough for |x| <= 1/4.
+struct TurnSeries {
+  static constexpr int kDegree = 16;
+  double of[kDegree + 1] = {1};
+
+  constexpr TurnSeries() {
+    for (int k = 1; k <= kDegree; ++k)
+      of[k] = of[k - 1] * (k % 2 == 0 ? -math::kPi : math::kPi) / k;
+  }
+};
+
+// In constant memory a coefficient is an operand. CUDA's `sincospi` spends two instructions on
+// each.
+static __constant__ TurnSeries turn_series{};
+
+template <int Degree>
+__device__ __forceinline__ double every_other_term(double square) {
+  double sum = turn_series.of[Degree];
+  GA_UNROLL
+  for (int k = Degree - 2; k >= 0; k -= 2) sum = fma(sum, square, turn_series.of[k]);
+  return sum;
+}
+#endif
+
+// The sine and cosine of pi times `x`, which is in [-1, 1].
 GA_INLINE Two<double> sine_and_cosine(double x) {
 #ifdef __CUDA_ARCH__
-  Two<double> result;
-  sincospi(x, &result.first, &result.second);
-  return result;
+  constexpr double kRounder = 0x1.8p52;
+  const double rounded = fma(x, 2.0, kRounder);
+  const int quarters = __double2loint(rounded);
+  const double rest = fma(rounded - kRounder, -0.5, x);
+  const double sine = rest * every_other_term<TurnSeries::kDegree - 1>(rest * rest);
+  const double cosine = every_other_term<TurnSeries::kDegree>(rest * rest);
+  const auto turned = [&](int by) {
+    const double value = (by & 1) == 0 ? sine : cosine;
+    return __hiloint2double(__double2hiint(value) ^ (by & 2) << 30, __double2loint(value));
+  };
+  return {turned(quarters), turned(quarters + 1)};
 #else
   return {math::sin(math::kPi * x), math::cos(math::kPi * x)};
 #endif
