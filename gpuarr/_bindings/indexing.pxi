@@ -29,7 +29,7 @@ cdef ndarray index_array(object entry, Device device):
             return None
         if entry.dtype.kind not in "iub":
             raise IndexError(f"an index array must hold integers or bools, not {entry.dtype}")
-        return as_array_on(entry, device)
+        return move_array(as_array_on(entry, device), device)
     if not isinstance(entry, bool) and PyIndex_Check(entry):
         return None
     if isinstance(entry, (list, tuple)) and device_among(entry) is not None:
