@@ -313,7 +313,8 @@ def test_extra_memory_is_within_twice_the_input(shape, dtype, axis):
 def test_extra_memory_with_weights(shape):
     array, weights = ga.ones(shape, "float32"), ga.ones(shape, "float32")
     used = extra_bytes(lambda: ga.quantile(array, 0.5, -1, method="inverted_cdf", weights=weights))
-    assert used <= 2 * (array.nbytes + weights.nbytes) + 2**16
+    # CUB's radix sort has a workspace of its own, of some 3% of the keys.
+    assert used <= 2 * (array.nbytes + weights.nbytes) + array.nbytes // 32 + 2**16
 
 
 def weighted(x, weights, axis=0):
