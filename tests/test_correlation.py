@@ -34,9 +34,25 @@ def test_every_layout(layout):
     )
 
 
-def test_an_infinity_reaches_only_its_own_sums():
-    a, v = np.arange(1.0, 20), np.array([1, np.inf, 2, 3])
-    assert_equal(ga.convolve(a, v), np.convolve(a, v))
+@pytest.mark.parametrize("dtype", ["bool", "int16", "int64", "float32", "float64", "complex64"])
+@pytest.mark.parametrize("lengths", [(9001, 5), (9001, 257), (4000, 1000), (4200, 4100)], ids=str)
+def test_long_operands(lengths, dtype):
+    a, v = (small_numbers(length, dtype, length) for length in lengths)
+    for mode in ("valid", "same", "full"):
+        assert_equal(ga.convolve(a, v, mode), np.convolve(a, v, mode))
+
+
+def test_a_long_kernel_loses_no_precision():
+    a, v = np.full(23_000, 0.1, "float32"), np.ones(20_000, "float32")
+    np.testing.assert_allclose(ga.convolve(a, v, "valid").get(), 2000, rtol=5e-6)
+
+
+@pytest.mark.parametrize(("length", "taps"), [(19, 4), (3000, 600)])
+def test_an_infinity_reaches_only_its_own_sums(length, taps):
+    a, v = np.arange(1.0, length + 1), np.ones(taps)
+    for spoilt in (v, a):
+        spoilt[taps // 2] = np.inf
+        assert_equal(ga.convolve(a, v), np.convolve(a, v))
 
 
 def test_scalars_and_the_default_modes():
@@ -60,7 +76,7 @@ def test_errors_are_numpys(name, arguments):
 @pytest.mark.parametrize("fuses", [False, True])
 def test_neither_a_shared_operand_nor_no_fusion_stores_them_all(fuses, monkeypatch):
     monkeypatch.setattr(ga.config, "fuse", fuses)
-    a, v = ga.ones(30_000), ga.ones(500)
+    a, v = ga.ones(30_000), ga.ones(29_500)
     capsules = a.__dlpack__(), v.__dlpack__()
     assert extra_bytes(lambda: ga.convolve(a, v, "valid")) < 16 * 2**20
     del capsules

@@ -1,34 +1,47 @@
 #include "array/compaction.hpp"
 
 #include "array/algorithm.hpp"
-#include "array/reduction.hpp"
+#include "array/indexing.hpp"
 #include "array/ufunc.hpp"
 
 namespace gpuarr {
 namespace {
 
-// Flags that are stored, and so counted and read without evaluating anything twice.
+// A snapshot of flags, so that what is kept agrees with the count even if another thread changes
+// them.
 class CountedMask {
  public:
-  explicit CountedMask(const Array& flags) : mask_(densified(as_dtype(flags, DType::Bool))) {
-    mask_.address();
-    count_ = fetch_integer(reduce(Statistic::Count, mask_, {}));
+  explicit CountedMask(const Array& array)
+      : stretches_(ceil_div<int64_t>(array.size(), PackedMask::kStretchBits)),
+        words_(
+            Array::empty({stretches_ * PackedMask::kStretchWords}, DType::UInt32, array.device())),
+        ends_(Array::empty({stretches_}, DType::Int64, array.device())) {
+    const Array flags = densified(as_dtype(array, DType::Bool));
+    perform({&flags}, {&words_, &ends_}, [&](const Access& access) {
+      return PackMaskTask{flags.size(), read_as<uint8_t>(access, flags), packed(access)};
+    });
+    if (stretches_ > 0) count_ = fetch_integer(slice(ends_, 0, stretches_ - 1, 1));
   }
 
   int64_t count() const { return count_; }
 
   // Fills `kept`, which is dense. Null for `array` keeps the positions.
   void keep(const Array* array, const Array& kept) const {
-    const Array input = array ? densified(*array) : mask_;
-    perform({&mask_, &input}, {&kept}, [&](const Access& access) {
-      return CompactTask{mask_.size(),    read_as<uint8_t>(access, mask_),
-                         kept.itemsize(), array ? access.read(input) : nullptr,
-                         count_,          access.write(kept)};
+    const Array input = array ? densified(*array) : words_;
+    perform({&input}, {&kept, &words_, &ends_}, [&](const Access& access) {
+      return CompactTask{packed(access), kept.itemsize(), array ? access.read(input) : nullptr,
+                         access.write(kept)};
     });
   }
 
  private:
-  Array mask_;
+  PackedMask packed(const Access& access) const {
+    return {stretches_, write_as<uint32_t>(access, words_), write_as<int64_t>(access, ends_)};
+  }
+
+  int64_t stretches_;
+  Array words_;
+  Array ends_;
   int64_t count_ = 0;
 };
 

@@ -50,13 +50,29 @@ struct MarkLastTask {
   bool* is_last;
 };
 
-// Keeps the elements whose byte in `mask` is not zero, in order.
-struct CompactTask {
+// A mask with a bit for each flag, in whole *stretches*.
+struct PackedMask {
+  static constexpr int kWordBits = 32;
+  static constexpr int kStretchWords = 32;
+  static constexpr int kStretchBits = kStretchWords * kWordBits;
+
+  int64_t stretches;
+  uint32_t* words;
+  int64_t* ends;  // how many bits are set up to the end of each stretch
+};
+
+// Sets a bit for each of the `flags` that is not zero.
+struct PackMaskTask {
   int64_t count;
-  const uint8_t* mask;
+  const uint8_t* flags;
+  PackedMask mask;
+};
+
+// Keeps the elements whose bit is set, in order.
+struct CompactTask {
+  PackedMask mask;
   int64_t itemsize;
   const std::byte* input;  // null for the elements' positions, as int64
-  int64_t room;            // of `output`, which is kept to even if another thread changes the mask
   std::byte* output;
 };
 
@@ -166,15 +182,27 @@ struct TallyTask {
   std::byte* totals;
 };
 
-using AlgorithmTask =
-    std::variant<MoveTask, MarkLastTask, CompactTask, SortTask, SelectTask, SearchTask, ScanTask,
-                 FoldTask, CountTask, TallyTask, ProductTask, RandomTask>;
+// Result i is the sum over k of `signal[i + k - before] * kernel[k]`, where both exist.
+struct SlideTask {
+  DType dtype;  // of all three: inexact but not float16, or uint32 or uint64
+  int64_t length;
+  const std::byte* signal;
+  int64_t taps;
+  const std::byte* kernel;
+  int64_t before;
+  int64_t count;
+  std::byte* results;
+};
+
+using AlgorithmTask = std::variant<MoveTask, MarkLastTask, PackMaskTask, CompactTask, SortTask,
+                                   SelectTask, SearchTask, ScanTask, FoldTask, CountTask, TallyTask,
+                                   ProductTask, SlideTask, RandomTask>;
 
 // For a profiler.
 inline const char* name_of(const AlgorithmTask& task) {
-  constexpr std::array kNames{"index",           "mark last", "compact", "sort",  "select",
-                              "search",          "scan",      "fold",    "count", "tally",
-                              "integer product", "random"};
+  constexpr std::array kNames{"index",  "mark last",       "pack mask",    "compact", "sort",
+                              "select", "search",          "scan",         "fold",    "count",
+                              "tally",  "integer product", "sliding sums", "random"};
   static_assert(kNames.size() == std::variant_size_v<AlgorithmTask>);
   return kNames[task.index()];
 }

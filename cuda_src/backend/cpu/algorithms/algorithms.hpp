@@ -7,6 +7,7 @@ namespace gpuarr::cpu {
 
 void perform(const MoveTask& task, Scratch& scratch);
 void perform(const MarkLastTask& task, Scratch& scratch);
+void perform(const PackMaskTask& task, Scratch& scratch);
 void perform(const CompactTask& task, Scratch& scratch);
 void perform(const SortTask& task, Scratch& scratch);
 void perform(const SelectTask& task, Scratch& scratch);
@@ -16,6 +17,7 @@ void perform(const FoldTask& task, Scratch& scratch);
 void perform(const CountTask& task, Scratch& scratch);
 void perform(const TallyTask& task, Scratch& scratch);
 void perform(const ProductTask& task, Scratch& scratch);
+void perform(const SlideTask& task, Scratch& scratch);
 void perform(const RandomTask& task, Scratch& scratch);
 
 // A scan with any ufunc, more slowly.

@@ -8,6 +8,7 @@ namespace gpuarr::cuda {
 
 void perform(const MoveTask& task, const Gpu& gpu, Scratch& scratch);
 void perform(const MarkLastTask& task, const Gpu& gpu, Scratch& scratch);
+void perform(const PackMaskTask& task, const Gpu& gpu, Scratch& scratch);
 void perform(const CompactTask& task, const Gpu& gpu, Scratch& scratch);
 void perform(const SortTask& task, const Gpu& gpu, Scratch& scratch);
 void perform(const SelectTask& task, const Gpu& gpu, Scratch& scratch);
@@ -17,6 +18,7 @@ void perform(const FoldTask& task, const Gpu& gpu, Scratch& scratch);
 void perform(const CountTask& task, const Gpu& gpu, Scratch& scratch);
 void perform(const TallyTask& task, const Gpu& gpu, Scratch& scratch);
 void perform(const ProductTask& task, const Gpu& gpu, Scratch& scratch);
+void perform(const SlideTask& task, const Gpu& gpu, Scratch& scratch);
 void perform(const RandomTask& task, const Gpu& gpu, Scratch& scratch);
 
 // A scan with any ufunc, more slowly.
