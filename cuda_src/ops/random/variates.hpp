@@ -28,26 +28,32 @@ GA_INLINE double open_unit(uint64_t bits) {
 }
 
 #ifdef __CUDACC__
-// Taylor's coefficients of cos(pi x) + sin(pi x), enough for |x| <= 1/4.
-struct TurnSeries {
-  static constexpr int kDegree = 16;
-  double of[kDegree + 1] = {1};
+// Taylor's coefficients, for powers of x^2.
+struct Series {
+  // Of sin(pi x) / x and cos(pi x), enough for |x| <= 1/4.
+  double sine[8] = {};
+  double cosine[9] = {1};
+  // Of log((1 + x) / (1 - x)) / x, enough for |x| <= 0.172.
+  double logarithm[10] = {};
 
-  constexpr TurnSeries() {
-    for (int k = 1; k <= kDegree; ++k)
-      of[k] = of[k - 1] * (k % 2 == 0 ? -math::kPi : math::kPi) / k;
+  constexpr Series() {
+    for (int k = 0; k < 8; ++k) {
+      sine[k] = cosine[k] * math::kPi / (2 * k + 1);
+      cosine[k + 1] = sine[k] * -math::kPi / (2 * k + 2);
+    }
+    for (int k = 0; k < 10; ++k) logarithm[k] = 2.0 / (2 * k + 1);
   }
 };
 
-// In constant memory a coefficient is an operand. CUDA's `sincospi` spends two instructions on
-// each.
-static __constant__ TurnSeries turn_series{};
+// In constant memory a coefficient is an operand. CUDA's `sincospi` and `log` spend two
+// instructions on each.
+static __constant__ Series series{};
 
-template <int Degree>
-__device__ __forceinline__ double every_other_term(double square) {
-  double sum = turn_series.of[Degree];
+template <int Count>
+__device__ __forceinline__ double horner(const double (&coefficients)[Count], double x) {
+  double sum = coefficients[Count - 1];
   GA_UNROLL
-  for (int k = Degree - 2; k >= 0; k -= 2) sum = fma(sum, square, turn_series.of[k]);
+  for (int k = Count - 2; k >= 0; --k) sum = fma(sum, x, coefficients[k]);
   return sum;
 }
 #endif
@@ -59,8 +65,8 @@ GA_INLINE Two<double> sine_and_cosine(double x) {
   const double rounded = fma(x, 2.0, kRounder);
   const int quarters = __double2loint(rounded);
   const double rest = fma(rounded - kRounder, -0.5, x);
-  const double sine = rest * every_other_term<TurnSeries::kDegree - 1>(rest * rest);
-  const double cosine = every_other_term<TurnSeries::kDegree>(rest * rest);
+  const double sine = rest * horner(series.sine, rest * rest);
+  const double cosine = horner(series.cosine, rest * rest);
   const auto turned = [&](int by) {
     const double value = (by & 1) == 0 ? sine : cosine;
     return __hiloint2double(__double2hiint(value) ^ (by & 2) << 30, __double2loint(value));
@@ -68,6 +74,23 @@ GA_INLINE Two<double> sine_and_cosine(double x) {
   return {turned(quarters), turned(quarters + 1)};
 #else
   return {math::sin(math::kPi * x), math::cos(math::kPi * x)};
+#endif
+}
+
+// Of `x` in (0, 1), which is not subnormal.
+GA_INLINE double logarithm(double x) {
+#ifdef __CUDA_ARCH__
+  constexpr int kRootOfHalf = 0x3FE6A09E;  // its high word
+  const int exponent = (__double2hiint(x) - kRootOfHalf) >> 20;
+  const double near_one = __hiloint2double(__double2hiint(x) - (exponent << 20), __double2loint(x));
+  // A division would test for operands that cannot occur.
+  double inverse = 0;
+  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(inverse) : "d"(near_one + 1));
+  const double error = fma(-inverse, near_one + 1, 1.0);
+  const double ratio = (near_one - 1) * fma(inverse, fma(error, error, error), inverse);
+  return fma(ratio, horner(series.logarithm, ratio * ratio), exponent * math::kLn2);
+#else
+  return math::log(x);
 #endif
 }
 
@@ -88,7 +111,7 @@ using math::cos, math::log2, math::sin, math::sqrt;
 }  // namespace quick
 
 // Both are positive.
-GA_INLINE double exponential(uint64_t bits) { return -math::log(open_unit(bits)); }
+GA_INLINE double exponential(uint64_t bits) { return -logarithm(open_unit(bits)); }
 GA_INLINE float exponential(uint32_t bits) {
   const float u = static_cast<float>(bits) * 0x1p-32F + 0x1p-33F;
   // Near 1, a float has too few digits of 1 - u, and the logarithm too few of its own.
