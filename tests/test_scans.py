@@ -27,6 +27,9 @@ SHAPES = [
     (2, 3001, 32),
     (1, 3, 50_001),
     (1, 2000, 130),
+    (3, 20, 100),
+    (3, 50, 100),
+    (1, 140, 9001),
 ]
 
 
@@ -307,3 +310,18 @@ def test_running_extrema_and_narrow_sums_of_long_lines(name, dtype, shape):
         a[0, -20, 0] = np.nan
     want = getattr(np, name).accumulate(a, 1, dtype)
     assert_same(getattr(ga, name).accumulate(ga.asarray(a), 1, dtype), want)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64", "int64"])
+@pytest.mark.parametrize("lines", [1, 3])
+def test_lines_of_more_tiles_than_a_card_holds_at_once(lines, dtype):
+    a = exact_terms("cumsum", (lines, 12_000_001 // lines), dtype)
+    x = ga.asarray(a)
+    assert_same(x.cumsum(1), a.cumsum(1))
+    assert_same(x.cumsum(1, out=x), a.cumsum(1))
+
+
+def test_a_very_long_line_has_the_same_bits_on_every_run():
+    x = ga.asarray(np.random.default_rng(0).standard_normal(8_000_000))
+    first = x.cumsum()
+    assert all((x.cumsum() == first).all() for _ in range(10))

@@ -1,12 +1,14 @@
 // Running sums, products and extrema.
 //
-// Note [Scans without waiting]
+// Note [Scans in a fixed order]
 // CUB's scan lets each block look back at whatever its predecessors have finished, so its rounding
-// varies from run to run. Here lines that are too few to fill the card are cut into *spans*. One
-// pass takes the total of each span, those totals are scanned in the same way, and a second pass
-// starts each span from the total before it. The order depends on the shape and the card alone.
+// varies from run to run. Here the order depends on the shape and the card alone. Lines that are
+// many are each scanned by one block. For few that are contiguous, see scan_long.cuh. Others are
+// cut into *spans*: one pass takes the total of each span, those totals are scanned in the same
+// way, and a second pass starts each span from the total before it.
 
 #include "backend/cuda/algorithms/launch.cuh"
+#include "backend/cuda/algorithms/scan_long.cuh"
 #include "backend/cuda/warp.hpp"
 #include "ops/running.hpp"
 
@@ -35,34 +37,67 @@ struct Pass {
   }
 };
 
-// For lines that lie side by side: a thread takes one span of one line.
-template <class Monoid, class T>
-__global__ void __launch_bounds__(kBlockThreads) scan_columns(const Pass<Monoid, T> pass) {
-  constexpr int kDepth = sizeof(T) <= 8 ? kBatch<T> : 4;
-  const Lines& lines = pass.lines;
-  const int64_t thread = this_block() * kBlockThreads + this_thread();
-  if (thread >= lines.count() * pass.spans) return;
-  const int64_t piece = thread / lines.inner;
-  const int64_t column = thread % lines.inner;
-  const int64_t first = piece % pass.spans * pass.span_length;
-  int64_t index = (piece / pass.spans * lines.length + first) * lines.inner + column;
+template <class T>
+constexpr int kDepth = sizeof(T) <= 8 ? kBatch<T> : 4;
 
-  auto carry = pass.carry_into(piece, column);
-  for (int64_t left = lesser(pass.span_length, lines.length - first); left > 0; left -= kDepth) {
-    T batch[kDepth];
+// For lines that lie side by side. A block takes a strip of their spans. Each of its `teams` has a
+// thread for each column, and takes the next few rows.
+template <class Monoid, class T>
+__global__ void __launch_bounds__(kBlockThreads, sizeof(typename Monoid::Carry) <= 8 ? 4 : 2)
+    scan_columns(const Pass<Monoid, T> pass, int teams) {
+  using Carry = typename Monoid::Carry;
+  __shared__ Carry room[2][kBlockThreads];
+  const Lines& lines = pass.lines;
+  const int width = kBlockThreads / teams;
+  const int team = this_thread() / width;
+  const int64_t strand = this_block() * width + this_thread() % width;
+  const bool is_real = strand < lines.count() * pass.spans;
+  const int64_t piece = strand / lines.inner;
+  const int64_t column = strand % lines.inner;
+  const int64_t first = piece % pass.spans * pass.span_length + team * kDepth<T>;
+  const int64_t own_rows =
+      is_real ? lesser(pass.span_length - team * kDepth<T>, lines.length - first) : 0;
+  const int64_t start = (piece / pass.spans * lines.length + first) * lines.inner + column;
+  const auto rows_from = [&](int64_t row) {
+    return static_cast<int>(greater<int64_t>(0, lesser<int64_t>(own_rows - row, kDepth<T>)));
+  };
+
+  Carry carry = is_real ? pass.carry_into(piece, column) : Monoid::identity();
+  int side = 0;
+  for (int64_t row = 0; row < pass.span_length; row += teams * kDepth<T>, side = 1 - side) {
+    const int rows = rows_from(row);
+    const int64_t index = start + row * lines.inner;
+    T batch[kDepth<T>] = {};
 #pragma unroll
-    for (int k = 0; k < kDepth; ++k) {
-      if (k < left) batch[k] = pass.input[index + k * lines.inner];
+    for (int k = 0; k < kDepth<T>; ++k) {
+      if (k < rows) batch[k] = pass.input[index + k * lines.inner];
+    }
+
+    Carry total = carry;
+    if (teams > 1) {
+      Carry own = Monoid::identity();
+#pragma unroll
+      for (int k = 0; k < kDepth<T>; ++k) {
+        if (k < rows) own = pass.joined(own, batch[k]);
+      }
+      room[side][this_thread()] = own;
+      __syncthreads();
+      for (int other = 0; other < teams; ++other) {
+        if (other == team) total = carry;
+        carry = Monoid::join(carry, room[side][this_thread() + (other - team) * width]);
+      }
     }
 #pragma unroll
-    for (int k = 0; k < kDepth; ++k) {
-      if (k >= left) break;
-      carry = pass.joined(carry, batch[k]);
-      if (pass.output != nullptr) pass.output[index] = running::from_carry<T>(carry);
-      index += lines.inner;
+    for (int k = 0; k < kDepth<T>; ++k) {
+      if (k >= rows) break;
+      total = pass.joined(total, batch[k]);
+      if (pass.output != nullptr) {
+        pass.output[index + k * lines.inner] = running::from_carry<T>(total);
+      }
     }
+    if (teams == 1) carry = total;
   }
-  if (pass.output == nullptr) pass.totals[thread] = carry;
+  if (pass.output == nullptr && is_real && team == 0) pass.totals[strand] = carry;
 }
 
 // Odd, so that threads which are this far apart use different banks of shared memory.
@@ -95,6 +130,7 @@ __device__ __forceinline__ const Carry* scan_tails(Carry (&room)[2][kBlockThread
 // The totals for `scan_tiles`. They need no order within a span, and so no tiles.
 template <class Monoid, class T>
 __global__ void __launch_bounds__(kBlockThreads) total_spans(const Pass<Monoid, T> pass) {
+  constexpr int kLoads = 2 * kRowsEach<T>;
   __shared__ typename Monoid::Carry room[2][kBlockThreads];
   const auto width = static_cast<int>(pass.lines.inner);
   const int step = kBlockThreads / width * width;
@@ -103,15 +139,15 @@ __global__ void __launch_bounds__(kBlockThreads) total_spans(const Pass<Monoid, 
   const int64_t size = lesser(pass.span_length, pass.lines.length - first) * width;
 
   auto total = Monoid::identity();
-  for (int64_t i = this_thread(); i < size && this_thread() < step; i += kRowsEach<T> * step) {
-    const auto left = static_cast<int>(lesser<int64_t>(size - i, kRowsEach<T> * step));
-    T batch[kRowsEach<T>] = {};
+  for (int64_t i = this_thread(); i < size && this_thread() < step; i += kLoads * step) {
+    const auto left = static_cast<int>(lesser<int64_t>(size - i, kLoads * step));
+    T batch[kLoads] = {};
 #pragma unroll
-    for (int k = 0; k < kRowsEach<T>; ++k) {
+    for (int k = 0; k < kLoads; ++k) {
       if (k * step < left) batch[k] = span[i + k * step];
     }
 #pragma unroll
-    for (int k = 0; k < kRowsEach<T>; ++k) {
+    for (int k = 0; k < kLoads; ++k) {
       if (k * step < left) total = pass.joined(total, batch[k]);
     }
   }
@@ -212,15 +248,23 @@ void scan(const Lines& lines, const T* input, T* output, const Gpu& gpu, Scratch
   using Carry = typename Monoid::Carry;
   const bool is_tiled = lines.inner < kWarpSize;
   const int64_t full_card = int64_t{kResidentBlocks} * gpu.multiprocessors;
-  const int64_t blocks = is_tiled ? lines.outer : ceil_div<int64_t>(lines.count(), kBlockThreads);
-  const int64_t unit = is_tiled ? kBlockThreads / lines.inner * kRowsEach<T> : kBatch<T>;
+  const auto blocks_with = [&](int teams) {
+    return is_tiled ? lines.outer : ceil_div<int64_t>(lines.count(), kBlockThreads / teams);
+  };
+  int teams = 1;
+  while (teams < kBlockThreads / kWarpSize && blocks_with(teams) < full_card &&
+         teams * kDepth<T> < lines.length) {
+    teams *= 2;
+  }
+  const int64_t blocks = blocks_with(teams);
+  const int64_t unit = is_tiled ? kBlockThreads / lines.inner * kRowsEach<T> : teams * kDepth<T>;
 
   Pass<Monoid, T> pass{lines, lines.length, 1, input, output, nullptr};
-  // Spans cost a second reading, which is worth it only if most of the card would be idle.
-  if (lines.length > 4 * unit && 4 * blocks < full_card) {
+  // Spans cost a second reading. On an H100, one block a multiprocessor is as fast without it.
+  if (lines.length > 4 * unit && blocks < gpu.multiprocessors) {
     // Many waves of blocks, so that the last, which is partly empty, matters little.
     const int64_t wanted = ceil_div(6 * full_card, blocks);
-    pass.span_length = round_up(ceil_div(lines.length, wanted), is_tiled ? unit : 4 * unit);
+    pass.span_length = round_up(ceil_div(lines.length, wanted), unit);
     pass.spans = ceil_div(lines.length, pass.span_length);
   } else if (is_tiled) {
     pass.span_length *= greater<int64_t>(1, 2 * unit / lines.length);
@@ -228,8 +272,8 @@ void scan(const Lines& lines, const T* input, T* output, const Gpu& gpu, Scratch
 
   const auto run = [&](const Pass<Monoid, T>& one) {
     if (!is_tiled) {
-      const int64_t threads = lines.count() * one.spans;
-      return launch(scan_columns<Monoid, T>, {ceil_div<int64_t>(threads, kBlockThreads)}, one);
+      const int64_t strips = ceil_div<int64_t>(lines.count() * one.spans, kBlockThreads / teams);
+      return launch(scan_columns<Monoid, T>, {strips}, one, teams);
     }
     const int64_t pieces = one.spans > 1 ? lines.outer * one.spans
                                          : ceil_div(lines.outer * lines.length, one.span_length);
@@ -250,8 +294,9 @@ void perform(const ScanTask& task, const Gpu& gpu, Scratch& scratch) {
   const auto scan_as = [&]<class Monoid, class T>(Monoid, T) {
     Lines lines = task.lines;
     lines.inner *= itemsize(task.dtype) / int64_t{sizeof(T)};
-    scan<Monoid>(lines, reinterpret_cast<const T*>(task.input), reinterpret_cast<T*>(task.output),
-                 gpu, scratch);
+    const auto method = long_scan::suits<T>(lines) ? long_scan::scan<Monoid, T> : scan<Monoid, T>;
+    method(lines, reinterpret_cast<const T*>(task.input), reinterpret_cast<T*>(task.output), gpu,
+           scratch);
   };
   if (!running::visit_monoid(task.ufunc, task.dtype, scan_as)) scan_by_folding(task, scratch);
 }
