@@ -214,11 +214,15 @@ void select(const SelectTask& task, const Gpu& gpu, Scratch& scratch) {
     return launch(select_in_tiles<Bits>, tile.grid(), job, tile);
   }
 
-  // Enough blocks to fill the card, each with a few batches to read, and none with 2^32 keys.
+  // A single wave of blocks, each with a few batches to read, and none with 2^32 keys.
+  int resident = 0;
+  check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, count_shared<Bits>, kBlockThreads,
+                                                      0),
+        "planning a selection");
   const int64_t count = task.lines.count() * task.rank_count;
-  const int64_t parts = greater(lesser<int64_t>(kResidentBlocks * gpu.multiprocessors / count,
-                                                length / (4 * kBlockBatch<Bits>)),
-                                (length >> 31) + 1);
+  const int64_t parts = greater(
+      lesser<int64_t>(resident * gpu.multiprocessors / count, length / (4 * kBlockBatch<Bits>)),
+      (length >> 31) + 1);
   if (parts == 1) return launch(search_in_blocks<Bits>, {count}, job);
 
   auto* searches = scratch.allocate_array<SharedSearch>(count);
