@@ -10,6 +10,7 @@
 #include "backend/cuda/algorithms/launch.cuh"
 #include "backend/cuda/algorithms/scan_long.cuh"
 #include "backend/cuda/warp.hpp"
+#include "core/divisor.hpp"
 #include "ops/running.hpp"
 
 namespace gpuarr::cuda {
@@ -40,8 +41,37 @@ struct Pass {
 template <class T>
 constexpr int kDepth = sizeof(T) <= 8 ? kBatch<T> : 4;
 
-// For lines that lie side by side. A block takes a strip of their spans. Each of its `teams` has a
-// thread for each column, and takes the next few rows.
+// For short lines that lie side by side. A thread takes all of one, and has so little to do that
+// the bookkeeping of `scan_columns` would double its time.
+template <class Monoid, class T>
+struct ShortColumn {
+  static constexpr int kLongest = kDepth<T> / 2;
+
+  Divisor inner;
+  int length;
+  const T* input;
+  T* output;
+
+  __device__ void operator()(int64_t line) const {
+    const int64_t step = inner.value();
+    const int64_t start = line + inner.divide(line) * (length - 1) * step;
+    T batch[kLongest] = {};
+#pragma unroll
+    for (int k = 0; k < kLongest; ++k) {
+      if (k < length) batch[k] = input[start + k * step];
+    }
+    auto total = Monoid::identity();
+#pragma unroll
+    for (int k = 0; k < kLongest; ++k) {
+      if (k >= length) break;
+      total = Pass<Monoid, T>::joined(total, batch[k]);
+      output[start + k * step] = running::from_carry<T>(total);
+    }
+  }
+};
+
+// For other lines that lie side by side. A block takes a strip of their spans. Each of its `teams`
+// has a thread for each column, and takes the next few rows.
 template <class Monoid, class T>
 __global__ void __launch_bounds__(kBlockThreads, sizeof(typename Monoid::Carry) <= 8 ? 4 : 2)
     scan_columns(const Pass<Monoid, T> pass, int teams) {
@@ -247,6 +277,11 @@ template <class Monoid, class T>
 void scan(const Lines& lines, const T* input, T* output, const Gpu& gpu, Scratch& scratch) {
   using Carry = typename Monoid::Carry;
   const bool is_tiled = lines.inner < kWarpSize;
+  using Short = ShortColumn<Monoid, T>;
+  if (!is_tiled && lines.length <= Short::kLongest) {
+    const auto length = static_cast<int>(lines.length);
+    return Each{}(lines.count(), Short{Divisor(lines.inner), length, input, output});
+  }
   const int64_t full_card = int64_t{kResidentBlocks} * gpu.multiprocessors;
   const auto blocks_with = [&](int teams) {
     return is_tiled ? lines.outer : ceil_div<int64_t>(lines.count(), kBlockThreads / teams);
