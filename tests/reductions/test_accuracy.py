@@ -70,6 +70,22 @@ def test_the_ends_of_the_float64_range():
     assert float(ga.sum([1e308, -1e308, 1e308, -1e308])) == 0
 
 
+@pytest.mark.parametrize("dtype", ["float64", "complex128"])
+@pytest.mark.parametrize("name", ["var", "std", "nanvar"])
+@pytest.mark.parametrize("length", [3, 100, 70_001])
+def test_a_variance_that_overflows_is_infinite(name, dtype, length):
+    largest = np.finfo("float64").max
+    rows = np.ones((5, length), dtype)
+    rows[0] = np.arange(length) * 1e170
+    rows[1, -1] = rows[2, 0] = -largest
+    rows[3, 0], rows[3, -1] = largest, -largest
+    rows[4] = largest * np.linspace(0.5, 1, length)
+    for array, axis in ((ga.asarray(rows), 1), (ga.asarray(rows.T.copy()), 0)):
+        assert getattr(ga, name)(array, axis).tolist() == [np.inf] * 5
+    rows[:, 1] = np.inf
+    assert np.isnan(getattr(ga, name)(rows, 1).get()).all()
+
+
 @pytest.mark.parametrize("dtype", ["float16", "float32", "float64", "complex64", "int64"])
 @pytest.mark.parametrize("name", ["sum", "prod", "var"])
 @pytest.mark.parametrize("shape", [(512, 256), (257, 1031), (40_000, 3), (5, 9000)], ids=str)

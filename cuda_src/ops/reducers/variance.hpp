@@ -27,6 +27,8 @@ struct Moments {
       mean[part] += delta * share;
       distance += delta * (delta * (count * share));
     }
+    // Means that are not finite come with squares that already say whether inf or NaN is right.
+    if constexpr (is_same<Total, CompensatedTotal>) distance = distance == distance ? distance : 0;
     squares.add(other.squares);
     squares.add(distance);
     count = total;
@@ -179,7 +181,9 @@ struct Variance {
       }
       const double residue = sum_pairwise(terms);
       batch.mean[part] = average(residue);
-      batch.squares.sum += sum_pairwise(squares) - residue * batch.mean[part];
+      // The correction is the smaller, and must not turn squares that overflowed into NaN.
+      const double correction = lesser(residue * batch.mean[part], math::Limits<double>::kLargest);
+      batch.squares.sum += sum_pairwise(squares) - correction;
     }
     moments = merge(moments, batch);
     // The origin follows the mean, or an outlier in first place would cost bits ever after.
