@@ -179,7 +179,7 @@ def test_cudnn_reads_in_place_and_uses_tf32_only_when_asked(monkeypatch):
 
 @pytest.mark.no_device
 def test_what_cudnn_cannot_do_deterministically_is_done_by_products(monkeypatch):
-    monkeypatch.setattr(dnn_graph, "ENGINES", dnn_graph.ENGINES[:4])
+    monkeypatch.setattr(dnn_graph, "ENGINES", dnn_graph.ENGINES[:5])
     x, w, *steps = CONVOLUTIONS[-1]
     with standing_in("cuDNN", "cuBLAS"):
         dnn.LIBRARY.failures["cudnnBackendFinalize"] = [dnn_graph.NOT_SUPPORTED + 1]

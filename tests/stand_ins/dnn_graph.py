@@ -8,16 +8,17 @@ import layer_reference
 from stand_ins import memory
 from stand_ins.dnn import DTYPES, HANDLE, LIBRARY, addresses, descriptors
 
-NOT_SUPPORTED = 3000
+NOT_SUPPORTED, COMPILATION_FAILED = 3000, 4001
 PLAN, FORWARD, WEIGHT_GRADIENT, INPUT_GRADIENT = 5, 10, 11, 12
 FLOAT, DOUBLE, DESCRIPTOR = 4, 5, 15
 TYPES = {0: "u8", 1: "i4", 3: "i8", 6: "u8", 7: "i4", 8: "i4", 11: "i4", DESCRIPTOR: "u8"}
 TYPES |= {FLOAT: "f4", DOUBLE: "f8"}
 TENSOR_CORES, NARROWS_INPUTS, NARROWS_SUMS, WINOGRAD, VARIES = 0, 1, 2, 5, 4
 
-# Fastest first: the notes, and the workspace or None if no plan can be made.
+# Fastest first: the notes, and the workspace or, if negative, the status that its plan fails with.
 ENGINES = [
-    ([], None),
+    ([], -(NOT_SUPPORTED + 1)),
+    ([], -COMPILATION_FAILED),
     ([WINOGRAD, VARIES], 0),
     ([NARROWS_INPUTS], 0),
     ([NARROWS_SUMS], 0),
@@ -68,8 +69,8 @@ def cudnnBackendFinalize(address):
     if descriptor.kind == PLAN:
         assert descriptor.values[400] == [HANDLE]
         descriptor.setting = linked(descriptor, 401)
-        if descriptor.setting.workspace is None:
-            return NOT_SUPPORTED + 1
+        if descriptor.setting.workspace < 0:
+            return -descriptor.setting.workspace
     descriptor.is_finished = True
     return 0
 
