@@ -93,8 +93,9 @@ def benchmark(
 
     ``%timeit`` sees only how long it takes to defer or to queue the work. This keeps what the
     function returns until it has been computed, waits for the device, and times batches of calls
-    once their kernels have been compiled. Results that the function drops are never computed.
-    Like `synchronize`, this first computes every array that is pending.
+    once their kernels have been compiled. Results that the function drops, or stores where its
+    next call replaces them, are never computed: return them. What is already pending is computed
+    beforehand, unless it is a broadcast far larger than its inputs.
     """
     if not callable(function):
         raise TypeError(
@@ -105,12 +106,13 @@ def benchmark(
     def time_batch(calls: int) -> float:
         start = time.perf_counter()
         results = [function(*args, **kwargs) for _ in range(calls)]
-        _core.synchronize()
+        _core.synchronize_unshelved()
         seconds = time.perf_counter() - start
         del results
         return seconds / calls
 
-    _core.synchronize()
+    _core.shelve_broadcasts()
+    _core.synchronize_unshelved()
     first = time_batch(1)
     _core.wait_for_compilations()
     result_bytes = _bytes_held(function(*args, **kwargs))

@@ -97,6 +97,18 @@ def test_benchmark_does_not_compute_what_the_function_drops():
     assert ga.benchmark(lambda: (a + 1).shape).launches == 0
 
 
+def test_benchmark_stores_only_the_broadcasts_that_the_function_makes():
+    x = ga.arange(300.0)
+    doubled, table = x * 2, x[:, None] - x
+    assert ga.benchmark(lambda: x[:, None] + x).launches == 1
+    before = ga.counters()
+    assert doubled.data_ptr
+    assert (ga.counters() - before).launches == 0
+    ga.synchronize()
+    assert (ga.counters() - before).launches == 1
+    assert float(table[5, 2]) == 3
+
+
 @pytest.mark.no_device
 def test_benchmark_reports_seconds_for_one_call(monkeypatch):
     clock = [0.0]

@@ -60,12 +60,16 @@ std::vector<Device> open_devices() {
   return devices;
 }
 
-void synchronize_all() {
-  for_each_graph([](Graph& graph) {
-    graph.evaluate_all();
+void synchronize_all(bool with_shelved) {
+  for_each_graph([&](Graph& graph) {
+    graph.evaluate_all(with_shelved);
     graph.pool().backend().synchronize();
   });
   issue_late_warning();
+}
+
+void shelve_broadcasts() {
+  for_each_graph([](Graph& graph) { graph.shelve_broadcasts(); });
 }
 
 PauseReport pause_all(Selection selection, PauseTarget target) {

@@ -20,7 +20,8 @@ std::vector<Device> open_devices();
 
 // These act on every device that has been used. A forked child that works on the CPU leaves out its
 // parent's GPUs.
-void synchronize_all();
+void synchronize_all(bool with_shelved);
+void shelve_broadcasts();  // see `Graph`
 PauseReport pause_all(Selection selection, PauseTarget target);
 void resume_all(Selection selection);
 size_t trim_all();  // returns the bytes given back

@@ -84,6 +84,7 @@ struct Expression {
   double regret = 0;
   int64_t uses = 0;  // by programs that have computed it
   bool may_be_stored_early = true;
+  bool is_shelved = false;  // see `Graph::shelve_broadcasts`
 };
 
 }  // namespace gpuarr

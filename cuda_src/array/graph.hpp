@@ -59,7 +59,9 @@ class Graph {
   // Gives a pending storage its address. One that was paused or discarded still is afterwards.
   void place(Storage& storage);
   // All that is live, unless it would resume something that was paused on request.
-  void evaluate_all();
+  void evaluate_all(bool with_shelved);
+  // Marks the broadcasts that are pending, which a timing of other work must not store.
+  void shelve_broadcasts();
 
   // Runs `action`. If memory runs out, releases what only expressions hold and runs it once more,
   // alone on the device and under the lock; see Note [Spilling]. So it must create no array.
@@ -153,6 +155,7 @@ class Graph {
   void release_inputs_by_spilling();
   bool is_all_resident(const Expression& expression) const;
   bool is_at_hand(const Storage& storage) const;
+  static bool is_broadcast(const Storage& pending);
   void thin_out();
 
   // In graph_pauses.cpp.

@@ -47,6 +47,11 @@ bool Graph::is_at_hand(const Storage& storage) const {
          is_all_resident(*storage.expression());
 }
 
+bool Graph::is_broadcast(const Storage& pending) {
+  const size_t read = pending.expression()->stored_bytes_beneath(false);
+  return pending.bytes() > std::max(kSmallBytes, kWidening * read);
+}
+
 // Before `bytes` are allocated or resumed.
 void Graph::make_room(size_t bytes, Spared spared) {
   allocated_bytes_ += bytes;
@@ -83,14 +88,22 @@ void Graph::catch_up() {
   finish_postponed_write({}, {});
 }
 
-void Graph::evaluate_all() {
+void Graph::evaluate_all(bool with_shelved) {
   const Lock lock(mutex_);
   with_room([&] {
     launch_postponed_write();
     for (const auto& storage : live_pending()) {
-      if (is_at_hand(*storage) || needs_only_what_was_spilled(*storage)) evaluate(*storage);
+      if (!is_at_hand(*storage) && !needs_only_what_was_spilled(*storage)) continue;
+      if (with_shelved || !storage->expression()->is_shelved) evaluate(*storage);
     }
   });
+}
+
+void Graph::shelve_broadcasts() {
+  const Lock lock(mutex_);
+  for (const auto& storage : live_pending()) {
+    storage->expression()->is_shelved = is_broadcast(*storage);
+  }
 }
 
 bool Graph::is_crowded() const { return pending_.size() >= kMostPending + 2 * kept_pending_; }

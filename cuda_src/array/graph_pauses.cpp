@@ -36,9 +36,7 @@ Graph::Storages Graph::live_pending_near(Selection selection) const {
 // larger than its inputs, or does not fit, is better kept as an expression.
 void Graph::store_unless_larger(const Storages& storages) {
   for (const auto& storage : storages) {
-    if (!is_at_hand(*storage)) continue;
-    const size_t read = storage->expression()->stored_bytes_beneath(false);
-    if (storage->bytes() <= std::max(kSmallBytes, kWidening * read)) try_to_evaluate(*storage);
+    if (is_at_hand(*storage) && !is_broadcast(*storage)) try_to_evaluate(*storage);
   }
 }
 

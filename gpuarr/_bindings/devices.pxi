@@ -93,7 +93,18 @@ def open_devices():
 def synchronize():
     """Compute every pending array, and wait until all work on all devices has finished."""
     with nogil:
-        cpp_devices.synchronize_all()
+        cpp_devices.synchronize_all(True)
+
+
+def shelve_broadcasts():
+    """Exempt from `synchronize_unshelved` what is pending and far larger than its inputs."""
+    with nogil:
+        cpp_devices.shelve_broadcasts()
+
+
+def synchronize_unshelved():
+    with nogil:
+        cpp_devices.synchronize_all(False)
 
 
 def cuda_status():

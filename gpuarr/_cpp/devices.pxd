@@ -15,7 +15,8 @@ cdef extern from "array/devices.hpp" namespace "gpuarr" nogil:
 
     vector[Device] open_devices() except +raise_error
 
-    void synchronize_all() except +raise_error
+    void synchronize_all(bint with_shelved) except +raise_error
+    void shelve_broadcasts() except +raise_error
     PauseReport pause_all(Selection, PauseTarget) except +raise_error
     void resume_all(Selection) except +raise_error
     size_t trim_all() except +raise_error
