@@ -54,6 +54,8 @@ def main(path: Path | None) -> int:
         print(f"gpuarr demo: {path}: {error}", file=sys.stderr)
     except MemoryError as error:
         print(f"gpuarr demo: out of memory: {_first_line(error)}", file=sys.stderr)
+    except RuntimeError as error:  # such as a GPU that was asked for and cannot be used
+        print(f"gpuarr demo: {error}", file=sys.stderr)
     return 1
 
 
@@ -98,9 +100,9 @@ def _generate_stack() -> NDArray[np.float32]:
 
 
 def _demonstrate(data: NDArray[Any], source: str) -> bool:
+    ga.zeros(1).get()  # Starts the device, which is no part of loading.
     print(f"device  {_describe_device()}")
     print(f"data    {source}: {data.dtype.name}, shape {data.shape}, {_size(data.nbytes)}")
-    ga.zeros(1).get()  # Starts the device, which is no part of loading.
     seconds, array = _timed(lambda: ga.asarray(data))
     print(f"load    {_duration(seconds)}, {data.nbytes / seconds / 1e9:.1f} GB/s")
 

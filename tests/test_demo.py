@@ -149,6 +149,22 @@ def test_a_file_too_large_for_the_device(device, tmp_path, capsys):
     assert re.fullmatch(r"gpuarr demo: out of memory: .+\n", capsys.readouterr().err)
 
 
+@pytest.mark.no_device
+def test_a_gpu_that_is_not_there_gets_one_line(monkeypatch, tmp_path):
+    np.save(tmp_path / "data.npy", noise(3, 4))
+    monkeypatch.setenv("GPUARR_DEVICE", "cuda")
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    run = subprocess.run(
+        [sys.executable, "-m", "gpuarr", "demo", tmp_path / "data.npy"],
+        cwd=Path(__file__).parents[1],
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert run.returncode == 1
+    assert re.fullmatch(r"gpuarr demo: .*cuda:0.*\n", run.stderr)
+
+
 def edited(change):
     def write(path):
         np.save(path, noise(100))
