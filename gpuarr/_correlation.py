@@ -1,5 +1,7 @@
 """Sliding one vector along another."""
 
+from numbers import Integral
+
 from numpy.typing import ArrayLike
 
 from gpuarr import _core
@@ -14,22 +16,23 @@ def _vectors(a: ArrayLike, v: ArrayLike) -> tuple[ndarray, ndarray]:
     return first.reshape(-1), second.reshape(-1)
 
 
-def _overhangs(mode: str, taps: int) -> tuple[int, int]:
-    if not isinstance(mode, str):
+def _overhangs(mode: str | int, taps: int) -> tuple[int, int]:
+    if not isinstance(mode, str | Integral):
         raise TypeError(f"mode must be a string, not {type(mode).__name__}")
     known = {"valid": (0, 0), "same": (taps // 2, (taps - 1) // 2), "full": (taps - 1, taps - 1)}
-    if mode not in known:
-        raise ValueError(f"mode must be 'valid', 'same' or 'full', not {mode!r}")
-    return known[mode]
+    for number, (name, overhangs) in enumerate(known.items()):
+        if mode in (name, number):
+            return overhangs
+    raise ValueError(f"mode must be 'valid', 'same' or 'full', not {mode!r}")
 
 
-def convolve(a: ArrayLike, v: ArrayLike, mode: str = "full") -> ndarray:
+def convolve(a: ArrayLike, v: ArrayLike, mode: str | int = "full") -> ndarray:
     """Return the discrete convolution of two vectors, by direct sums."""
     kernel, signal = sorted(_vectors(v, a), key=len)
     return _core.sliding_dot(signal, kernel[::-1], *_overhangs(mode, len(kernel)))
 
 
-def correlate(a: ArrayLike, v: ArrayLike, mode: str = "valid") -> ndarray:
+def correlate(a: ArrayLike, v: ArrayLike, mode: str | int = "valid") -> ndarray:
     """Return ``sum(a[n + k] * conj(v[n]))`` for each shift `k`, by direct sums."""
     a, v = _vectors(a, v)
     if len(a) >= len(v):

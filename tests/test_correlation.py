@@ -55,6 +55,12 @@ def test_an_infinity_reaches_only_its_own_sums(length, taps):
         assert_equal(ga.convolve(a, v), np.convolve(a, v))
 
 
+@pytest.mark.parametrize("mode", [0, 1, np.int64(2)])
+def test_modes_have_numbers_too(mode):
+    a, v = np.arange(7), np.arange(4)
+    assert_equal(ga.correlate(a, v, mode), np.correlate(a, v, mode))
+
+
 def test_scalars_and_the_default_modes():
     assert_equal(ga.convolve(3, [1, 2]), np.convolve(3, [1, 2]))
     assert_equal(ga.correlate([1, 2, 3], [0, 1]), np.correlate([1, 2, 3], [0, 1]))
