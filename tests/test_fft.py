@@ -126,11 +126,10 @@ def test_errors_are_numpys(error, call):
 @pytest.mark.large
 @pytest.mark.parametrize("name", ["rfft", "irfft"])
 def test_a_batch_that_is_split(name):
-    x = ga.zeros((2**17 + 3, 1025), "float32")
-    x[-4:] = host = random_array((4, 1025), "float32")
-    got = getattr(ga.fft, name)(x, 1025)
-    assert_close(got[-4:], getattr(np.fft, name)(host, 1025))
-    assert not got[:-4].any()
+    host = random_array((7, 1025), "float32")
+    rows = np.arange(2**17 + 3) % 7
+    got = getattr(ga.fft, name)(ga.asarray(host)[rows], 1025)
+    assert_close(got, getattr(np.fft, name)(host, 1025)[rows])
 
 
 @pytest.mark.no_device
