@@ -11,3 +11,7 @@ class DiscardedError(RuntimeError):
     """An array was used after ``pause(to="discard")`` and before ``resume()``."""
 
     __module__ = "gpuarr"
+
+
+class ForeignDataError(TypeError):
+    """Data on the host have a dtype that gpuarr lacks."""

@@ -1,21 +1,15 @@
 """The functions that pick elements, or write them, by position or by condition."""
 
-from typing import Literal, SupportsIndex
+from typing import SupportsIndex
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 from numpy.typing import ArrayLike
 
 from gpuarr import _core
-from gpuarr._core import as_ndarray, may_share_memory, ndarray
-
-_Mode = Literal["raise", "wrap", "clip"]
-
-
-def _check_destination(function: str, a: object) -> None:
-    # Converting anything else would send the values to a copy that nobody sees.
-    if not isinstance(a, ndarray):
-        raise TypeError(f"{function}() writes into a gpuarr array, not a {type(a).__name__}")
+from gpuarr._core import as_ndarray, ndarray
+from gpuarr._outputs import check_destination
+from gpuarr._typing import IndexMode
 
 
 def _check_flat_indices(function: str, indices: ndarray) -> None:
@@ -30,7 +24,7 @@ def take(
     indices: ArrayLike,
     axis: SupportsIndex | None = None,
     out: ndarray | None = None,
-    mode: _Mode = "raise",
+    mode: IndexMode = "raise",
 ) -> ndarray:
     """Return the elements at `indices` along `axis`, by default of the flattened array.
 
@@ -49,15 +43,15 @@ def take_along_axis(arr: ArrayLike, indices: ArrayLike, axis: int | None = -1) -
     return _core.take_along(arr, indices, normalize_axis_index(axis, arr.ndim))
 
 
-def put(a: ndarray, ind: ArrayLike, v: ArrayLike, mode: _Mode = "raise") -> None:
+def put(a: ndarray, ind: ArrayLike, v: ArrayLike, mode: IndexMode = "raise") -> None:
     """Write `v`, repeated as often as needed, at the positions `ind` of the flattened array."""
-    _check_destination("put", a)
+    check_destination("put", a)
     a.put(ind, v, mode)
 
 
 def put_along_axis(arr: ndarray, indices: ArrayLike, values: ArrayLike, axis: int | None) -> None:
     """Write `values` to the elements that `take_along_axis` would read."""
-    _check_destination("put_along_axis", arr)
+    check_destination("put_along_axis", arr)
     indices = _core.as_ndarray_beside(indices, arr)
     if axis is not None:
         _core.put_along(arr, indices, values, normalize_axis_index(axis, arr.ndim))
@@ -65,7 +59,7 @@ def put_along_axis(arr: ndarray, indices: ArrayLike, values: ArrayLike, axis: in
     _check_flat_indices("put_along_axis", indices)
     flat = arr.reshape(-1)
     _core.put_along(flat, indices, values, 0)
-    if not may_share_memory(flat, arr):
+    if not _core.may_overlap(flat, arr):
         arr[...] = flat.reshape(arr.shape)
 
 

@@ -1,27 +1,33 @@
 """The function forms of the array's attributes, views and copies."""
 
-from typing import SupportsIndex
+from collections.abc import Callable
+from typing import Any, SupportsIndex, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from gpuarr._core import array, as_ndarray, ndarray
+from gpuarr._core import array, as_ndarray, as_ndarrays, ndarray
+from gpuarr._types import outline
 from gpuarr._typing import Axes, DeviceLike, Order, Shape
+
+
+def _outlined(a: Any) -> Any:
+    return [_outlined(item) for item in a] if isinstance(a, list | tuple) else outline(a)
 
 
 def shape(a: ArrayLike) -> tuple[int, ...]:
     """Return the length of each axis of `a`."""
-    return np.shape(a)
+    return a.shape if isinstance(a, ndarray) else np.shape(_outlined(a))
 
 
 def ndim(a: ArrayLike) -> int:
     """Return the number of axes of `a`."""
-    return np.ndim(a)
+    return len(shape(a))
 
 
 def size(a: ArrayLike, axis: int | None = None) -> int:
     """Return the number of elements in `a`, or along one axis."""
-    return np.size(a, axis)
+    return np.size(_outlined(a), axis)
 
 
 def reshape(
@@ -56,6 +62,42 @@ def squeeze(a: ArrayLike, axis: Axes | None = None) -> ndarray:
     return as_ndarray(a).squeeze(axis)
 
 
+def with_leading_axes(a: ndarray, ndim: int) -> ndarray:
+    return a if a.ndim >= ndim else a[(None,) * (ndim - a.ndim)]
+
+
+def _each(arrays: tuple[ArrayLike, ...], change: Callable[[ndarray], ndarray]) -> Any:
+    changed = tuple(map(change, as_ndarrays(*arrays)))
+    return changed[0] if len(changed) == 1 else changed
+
+
+@overload
+def atleast_1d(a: ArrayLike, /) -> ndarray: ...
+@overload
+def atleast_1d(*arys: ArrayLike) -> tuple[ndarray, ...]: ...
+def atleast_1d(*arys: ArrayLike) -> Any:
+    """Return each array with at least one axis."""
+    return _each(arys, lambda a: with_leading_axes(a, 1))
+
+
+@overload
+def atleast_2d(a: ArrayLike, /) -> ndarray: ...
+@overload
+def atleast_2d(*arys: ArrayLike) -> tuple[ndarray, ...]: ...
+def atleast_2d(*arys: ArrayLike) -> Any:
+    """Return each array with at least two axes. A vector becomes a row."""
+    return _each(arys, lambda a: with_leading_axes(a, 2))
+
+
+@overload
+def atleast_3d(a: ArrayLike, /) -> ndarray: ...
+@overload
+def atleast_3d(*arys: ArrayLike) -> tuple[ndarray, ...]: ...
+def atleast_3d(*arys: ArrayLike) -> Any:
+    """Return each array with at least three axes. A vector becomes a row, and a matrix a layer."""
+    return _each(arys, lambda a: a if a.ndim > 2 else with_leading_axes(a, 2)[..., None])
+
+
 def real(val: ArrayLike) -> ndarray:
     """Return a view of the real parts."""
     return as_ndarray(val).real
@@ -76,3 +118,6 @@ def astype(
 ) -> ndarray:
     """Return a copy cast to `dtype`; with ``copy=False``, `x` itself if it will do."""
     return as_ndarray(x).astype(dtype, copy=copy, device=device)
+
+
+permute_dims = transpose

@@ -1,10 +1,16 @@
-"""`out=` for the functions that are written in Python."""
+"""`out=` and other destinations, for the functions that are written in Python."""
 
 from typing import Literal
 
 import numpy as np
 
 from gpuarr._core import ndarray
+
+
+def check_destination(function: str, a: object) -> None:
+    # Converting anything else would send the values to a copy that nobody sees.
+    if not isinstance(a, ndarray):
+        raise TypeError(f"{function}() writes into a gpuarr array, not a {type(a).__name__}")
 
 
 def check_out(out: ndarray, shape: tuple[int, ...] | None) -> None:

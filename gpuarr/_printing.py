@@ -3,9 +3,9 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from gpuarr._core import fetch_edges, memory_held_by, ndarray, state_and_tag
+from gpuarr._core import asnumpy, fetch_edges, memory_held_by, ndarray, state_and_tag
 
 _PREFIX = "array("
 _IMPLIED_DTYPES = ("bool", "int64", "float64", "complex128")
@@ -50,14 +50,14 @@ def does_repr_show_values(a: ndarray) -> bool:
     )
 
 
-def array_str(a: ndarray) -> str:
+def str_of(a: ndarray) -> str:
     # What a program prints must not depend on what has been spilled.
     if _was_paused_on_request(a):
         return _describe_paused(a)
     return str(a.get()) if a.ndim == 0 else _format_elements(a)
 
 
-def array_repr(a: ndarray) -> str:
+def repr_of(a: ndarray) -> str:
     if not does_repr_show_values(a):
         return _describe_paused(a)
     options = np.get_printoptions()
@@ -75,3 +75,51 @@ def array_repr(a: ndarray) -> str:
     last_line = text.rpartition("\n")[2]
     fits = len(f"{last_line}, {ending}") <= options["linewidth"]
     return text + (", " if fits else ",\n" + " " * len(_PREFIX)) + ending
+
+
+def _printed_with(**options: Any) -> Any:
+    # Any change of options resets the formatter, unless it is given again.
+    return np.printoptions(**options, formatter=np.get_printoptions()["formatter"])
+
+
+def array_repr(
+    arr: ArrayLike,
+    max_line_width: int | None = None,
+    precision: int | None = None,
+    suppress_small: bool | None = None,
+) -> str:
+    """Return ``repr(arr)``, with these options in place of the current ones."""
+    with _printed_with(linewidth=max_line_width, precision=precision, suppress=suppress_small):
+        return repr_of(arr) if isinstance(arr, ndarray) else np.array_repr(asnumpy(arr))
+
+
+def array_str(
+    a: ArrayLike,
+    max_line_width: int | None = None,
+    precision: int | None = None,
+    suppress_small: bool | None = None,
+) -> str:
+    """Return ``str(a)``, with these options in place of the current ones."""
+    with _printed_with(linewidth=max_line_width, precision=precision, suppress=suppress_small):
+        return str_of(a) if isinstance(a, ndarray) else np.array_str(asnumpy(a))
+
+
+def array2string(
+    a: ArrayLike,
+    max_line_width: int | None = None,
+    precision: int | None = None,
+    suppress_small: bool | None = None,
+    separator: str = " ",
+    prefix: str = "",
+    *,
+    threshold: int | None = None,
+    edgeitems: int | None = None,
+    **options: Any,
+) -> str:
+    """Return the elements as text. The other options are those of `numpy.array2string`."""
+    options |= {"max_line_width": max_line_width, "separator": separator, "prefix": prefix}
+    options |= {"precision": precision, "suppress_small": suppress_small}
+    with _printed_with(threshold=threshold, edgeitems=edgeitems):
+        if isinstance(a, ndarray):
+            return _format_elements(a, **options)
+        return np.array2string(asnumpy(a), **options)

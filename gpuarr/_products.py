@@ -3,14 +3,15 @@
 import operator
 import string
 from collections.abc import Sequence
-from typing import Any, Literal, SupportsIndex
+from typing import Any, SupportsIndex
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from gpuarr import _core
 from gpuarr._core import as_ndarray_beside, ndarray
-from gpuarr._typing import Axes, Order
+from gpuarr._types import outline
+from gpuarr._typing import Axes, Casting, Order
 from gpuarr._ufuncs import multiply
 
 matmul = _core.GUFUNCS["matmul"]
@@ -137,7 +138,7 @@ def einsum(
     out: ndarray | None = None,
     dtype: DTypeLike | None = None,
     order: Order = "K",
-    casting: Literal["no", "equiv", "safe", "same_kind", "unsafe"] = "safe",
+    casting: Casting = "safe",
     optimize: bool | str | Sequence[Any] = False,
 ) -> ndarray:
     """Sum products in Einstein's notation, as in ``einsum("ij,jk->ik", a, b)``.
@@ -147,3 +148,8 @@ def einsum(
     """
     subscripts, arrays = _subscripts_and_operands(operands)
     return _core.einstein_sum(subscripts, arrays, _path(optimize), out, dtype, order, casting)
+
+
+def einsum_path(*operands: Any, optimize: Any = "greedy") -> tuple[list[Any], str]:
+    """Return NumPy's order of products for `einsum`, and a report. Only shapes are looked at."""
+    return np.einsum_path(*map(outline, operands), optimize=optimize)

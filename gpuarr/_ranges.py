@@ -1,14 +1,19 @@
 """Evenly spaced numbers."""
 
 import operator
-from typing import SupportsIndex
+from typing import Any, SupportsIndex
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from gpuarr._core import arange, asarray, asnumpy, moveaxis, ndarray
+from gpuarr._types import is_weak
 from gpuarr._typing import DeviceLike
-from gpuarr._ufuncs import floor
+from gpuarr._ufuncs import floor, power
+
+
+def _device_of(*ends: object) -> DeviceLike:
+    return next((end.device for end in ends if isinstance(end, ndarray)), None)
 
 
 def linspace(
@@ -21,7 +26,7 @@ def linspace(
     axis: SupportsIndex = 0,
     *,
     device: DeviceLike = None,
-) -> ndarray | tuple[ndarray, ndarray]:
+) -> Any:
     """Return `num` evenly spaced numbers from `start` to `stop`, the last only if `endpoint`.
 
     If the ends are arrays, the numbers run along `axis` of the result. With `retstep`, return
@@ -31,7 +36,7 @@ def linspace(
     if count < 0:
         raise ValueError(f"linspace: the number of samples must not be negative, but is {count}")
     if device is None:
-        device = next((end.device for end in (start, stop) if isinstance(end, ndarray)), None)
+        device = _device_of(start, stop)
 
     # The ends are few, so NumPy does their arithmetic. Python's numbers stay weak.
     first, last = (
@@ -59,3 +64,49 @@ def linspace(
         floor(samples, out=samples)
     result = asarray(moveaxis(samples, 0, axis) if axis != 0 else samples, dtype)
     return (result, asarray(step, device=result.device)[()]) if retstep else result
+
+
+def logspace(
+    start: ArrayLike,
+    stop: ArrayLike,
+    num: SupportsIndex = 50,
+    endpoint: bool = True,
+    base: ArrayLike = 10.0,
+    dtype: DTypeLike | None = None,
+    axis: SupportsIndex = 0,
+) -> ndarray:
+    """Return `base` to the powers that `linspace` gives."""
+    device = _device_of(start, stop, base)
+    first, last, radix = (x if is_weak(x) else asnumpy(x) for x in (start, stop, base))
+    if np.ndim(radix):
+        # The numbers' axis goes at one place among all of the axes that the three broadcast to.
+        ndim = max(map(np.ndim, (first, last, radix)))
+        first, last, radix = (np.array(x, ndmin=ndim) for x in (first, last, radix))
+        radix = np.expand_dims(radix, operator.index(axis))
+    exponents = linspace(first, last, num, endpoint, axis=axis, device=device)
+    return asarray(power(radix, exponents), dtype)
+
+
+def geomspace(
+    start: ArrayLike,
+    stop: ArrayLike,
+    num: SupportsIndex = 50,
+    endpoint: bool = True,
+    dtype: DTypeLike | None = None,
+    axis: SupportsIndex = 0,
+) -> ndarray:
+    """Return `num` numbers from `start` to `stop`, each a constant multiple of the one before."""
+    first, last = asnumpy(start), asnumpy(stop)
+    if not (first.all() and last.all()):
+        raise ValueError("geomspace: a geometric sequence cannot include zero")
+    working = np.result_type(first, last, 1.0, np.float64 if dtype is None else dtype)
+    # Turned so that it starts on the positive real axis, the sequence crosses no branch cut.
+    direction = np.sign(first.astype(working))
+    first, last = first / direction, last / direction
+
+    ends = np.log10(first), np.log10(last)
+    samples = power(10.0, linspace(*ends, num, endpoint, device=_device_of(start, stop)))
+    samples[:1] = first
+    if endpoint and len(samples) > 1:
+        samples[-1] = last
+    return asarray(moveaxis(samples * direction, 0, axis), working if dtype is None else dtype)

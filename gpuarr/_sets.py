@@ -201,7 +201,7 @@ def unique(
     *,
     equal_nan: bool = True,
     sorted: bool = True,
-) -> ndarray | tuple[ndarray, ...]:
+) -> Any:
     """Return the distinct elements, or the distinct slices along `axis`, in order.
 
     On request, there follow where each first occurs, the indices that rebuild `ar` from them, and

@@ -84,3 +84,10 @@ def searchsorted(
     `side` says whether that is before or after the elements that equal it.
     """
     return _core.as_ndarray_beside(a, v, sorter).searchsorted(v, side, sorter)
+
+
+def sort_complex(a: ArrayLike) -> ndarray:
+    """Return a complex copy that is sorted along the last axis."""
+    ordered = sort(a)
+    is_single = ordered.dtype.char in "bBhHF"
+    return ordered.astype("complex64" if is_single else "complex128", copy=False)

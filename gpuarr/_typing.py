@@ -13,3 +13,5 @@ DeviceLike: TypeAlias = ArrayDevice | str | None
 JitMode: TypeAlias = Literal["background", "wait", "off"]
 PauseTarget: TypeAlias = Literal["host", "disk", "discard"]
 OnPaused: TypeAlias = Literal["resume", "raise"]
+Casting: TypeAlias = Literal["no", "equiv", "safe", "same_kind", "unsafe"]
+IndexMode: TypeAlias = Literal["raise", "wrap", "clip"]

@@ -2,30 +2,25 @@
 
 import ast
 import inspect
+import operator
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import gpuarr as ga
+from coverage_page import ABSENT_METHODS, BEYOND_NUMPY, SUBMODULES, page
 
 pytestmark = pytest.mark.no_device
 
-BEYOND_NUMPY = {
-    *("asnumpy", "config", "default_device", "synchronize"),
-    *("benchmark", "counters", "explain"),
-    *("memory", "pause", "paused", "resume", "DiscardedError", "OutOfMemoryError"),
-    *("nn", "nvtx", "special"),
-    *("load_ipython_extension", "unload_ipython_extension"),
-}
+MODULES = [ga, ga.memory, ga.nn, ga.nvtx, ga.special, ga.lib, *SUBMODULES.values()]
 
 
 def public_names(module):
     return [name for name in dir(module) if not name.startswith("_")]
 
 
-@pytest.mark.parametrize(
-    "module", [ga, ga.memory, ga.fft, ga.linalg, ga.nn, ga.nvtx, ga.random, ga.special]
-)
+@pytest.mark.parametrize("module", MODULES)
 def test_all_lists_every_public_name(module):
     assert sorted(module.__all__) == public_names(module)
 
@@ -34,7 +29,7 @@ def test_nothing_is_public_by_accident():
     assert set(ga.__all__) - set(dir(np)) == BEYOND_NUMPY
 
 
-@pytest.mark.parametrize("name", ["fft", "linalg", "random"])
+@pytest.mark.parametrize("name", ["emath", "fft", "linalg", "random"])
 def test_numpys_submodules_are_complete(name):
     assert set(getattr(np, name).__all__) <= set(getattr(ga, name).__all__)
 
@@ -45,3 +40,75 @@ def test_every_row_of_the_table_is_spelt_out_for_editors():
     assert assigned == {name for name in ga.__all__ if isinstance(getattr(ga, name), ga.ufunc)}
     for name, function in ga._core.UFUNCS.items():
         assert getattr(ga, name) is function
+
+
+def test_each_of_numpys_names_is_there_or_explained():
+    for name in set(np.__all__) - set(dir(ga)):
+        with pytest.raises(AttributeError, match=rf"no attribute '{name}'\. \w"):
+            getattr(ga, name)
+
+
+def test_the_array_has_numpys_methods():
+    assert sorted(set(public_names(np.ndarray)) - set(dir(ga.ndarray))) == ABSENT_METHODS
+
+
+def test_the_coverage_page_is_current():
+    assert (Path(__file__).parents[1] / "docs" / "coverage.md").read_text() == page()
+
+
+def our_callables():
+    for module in [*MODULES, ga.ndarray]:
+        for name in public_names(module):
+            member = getattr(module, name)
+            origin = getattr(member, "__module__", None) or "gpuarr"
+            if origin.startswith("gpuarr") and (callable(member) or module is ga.ndarray):
+                yield module, name, member
+
+
+def test_everything_has_a_docstring():
+    assert [name for _, name, member in our_callables() if not inspect.getdoc(member)] == []
+
+
+# Deprecated, for NumPy's internal use, or for classes and dtypes that gpuarr lacks.
+KEYWORDS_LEFT_OUT = {"interpolation", "newshape", "fix_imports", "einsum_call", "ndmax"}
+
+
+def test_functions_take_numpys_arguments_in_numpys_order():
+    compared, mismatches = 0, []
+    for module, name, member in our_callables():
+        path = f"{module.__name__}.{name}".removeprefix("gpuarr.")
+        if not inspect.isroutine(member) or module in (ga.ndarray, ga.random, ga.testing):
+            continue
+        if member is ga.show_config:  # describes gpuarr, and shares only its name
+            continue
+        try:
+            theirs = inspect.signature(operator.attrgetter(path)(np)).parameters
+        except (AttributeError, ValueError):  # not NumPy's, or written in C
+            continue
+        ours = inspect.signature(member).parameters
+        compared += 1
+        if any(p.kind in (p.VAR_POSITIONAL, p.VAR_KEYWORD) for p in ours.values()):
+            continue
+        for position, (key, p) in enumerate(theirs.items()):
+            if p.kind == p.POSITIONAL_ONLY or p.kind == p.VAR_KEYWORD:
+                fits = position < len(ours)
+            elif key in KEYWORDS_LEFT_OUT or p.kind == p.KEYWORD_ONLY:
+                fits = key in ours or key in KEYWORDS_LEFT_OUT
+            else:
+                fits = list(ours)[position : position + 1] == [key]
+            if not fits:
+                mismatches.append(f"{path}({key})")
+    assert mismatches == []
+    assert compared > 200
+
+
+def test_ufuncs_show_their_signatures():
+    assert str(inspect.signature(ga.add)).startswith("(x1, x2, /, out=None, *, where=True, ")
+    assert "axis" in inspect.signature(ga.vecdot).parameters
+
+
+def test_the_stub_has_every_member_of_the_array():
+    stub = ast.parse(Path(ga.__file__).with_name("_core.pyi").read_text())
+    (described,) = (node for node in stub.body if getattr(node, "name", "") == "ndarray")
+    names = {node.name for node in described.body if isinstance(node, ast.FunctionDef)}
+    assert set(public_names(ga.ndarray)) <= names <= set(dir(ga.ndarray))

@@ -1,7 +1,6 @@
 import copy
 import gc
 import operator
-import pickle
 import weakref
 
 import numpy as np
@@ -85,12 +84,6 @@ def test_copy_module_makes_independent_arrays(duplicate):
     y = duplicate(x)
     x.fill(0)
     assert_same_layout(y, np.ones((2, 3), order="F"))
-
-
-@pytest.mark.parametrize("protocol", range(pickle.HIGHEST_PROTOCOL + 1))
-def test_pickling_is_refused(protocol):
-    with pytest.raises(TypeError, match="pickle"):
-        pickle.dumps(ga.zeros(2), protocol)
 
 
 def test_sequence_protocol():

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "array/graph.hpp"
 #include "array/storage.hpp"
 #include "core/error.hpp"
 
@@ -39,6 +40,22 @@ bool is_aligned(uint64_t address, const Dims& shape, const Dims& strides, int64_
     if (shape[axis] > 1 && strides[axis] % alignment != 0) return false;
   }
   return address % alignment == 0;
+}
+
+bool stays_within_storage(const Array& array, const Dims& shape, const Dims& strides) {
+  // The bytes by which the view may still reach backwards and forwards.
+  int64_t before = array.offset();
+  int64_t after = static_cast<int64_t>(array.storage()->bytes()) - before - array.itemsize();
+  for (size_t axis = 0; axis < shape.size() && before >= 0 && after >= 0; ++axis) {
+    int64_t reach = 0;
+    if (__builtin_mul_overflow(shape[axis] - 1, strides[axis], &reach)) return false;
+    if (reach < 0) {
+      before += reach;
+    } else {
+      after -= reach;
+    }
+  }
+  return before >= 0 && after >= 0;
 }
 
 }  // namespace
@@ -169,6 +186,29 @@ Array reinterpret(const Array& array, DType dtype) {
   return array.view(dtype, shape, strides);
 }
 
+Array with_strides(const Array& array, const Dims& shape, const Dims& strides) {
+  if (shape.size() != strides.size()) {
+    fail(ErrorKind::Value, "strides ", strides, " do not go with shape ", shape);
+  }
+  if (checked_byte_count(shape, array.itemsize()) == 0) {
+    return array.view(shape, Dims(shape.size(), array.itemsize()));
+  }
+  if (!is_aligned(0, shape, strides, array.itemsize())) {
+    fail(ErrorKind::Value, "strides ", strides, " must be multiples of the itemsize, ",
+         array.itemsize());
+  }
+  if (!stays_within_storage(array, shape, strides)) {
+    fail(ErrorKind::Value, "a view of shape ", shape, " and strides ", strides,
+         " would reach outside the array's memory");
+  }
+  // A stride that is never taken may be anything, and later views must be able to multiply it.
+  Dims taken = strides;
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    if (shape[axis] == 1) taken[axis] = array.itemsize();
+  }
+  return array.view(shape, taken);
+}
+
 Array edges(const Array& array, int64_t count) {
   Dims shape;
   Dims strides;
@@ -185,6 +225,13 @@ Array edges(const Array& array, int64_t count) {
   }
   checked_byte_count(shape, array.itemsize());
   return array.view(shape, strides);
+}
+
+bool has_other_views(const Array& array) {
+  Graph& graph = array.storage()->graph();
+  graph.catch_up();  // a postponed write holds its destination
+  const Graph::Lock lock = graph.lock();
+  return static_cast<size_t>(array.storage().use_count()) > array.storage()->readers.size() + 1;
 }
 
 bool may_share_memory(const Array& a, const Array& b) {

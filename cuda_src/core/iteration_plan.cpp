@@ -55,6 +55,21 @@ Dims common_axis_order(const StrideTable& strides) {
   return order;
 }
 
+Dims joined_axis_order(const StrideTable& strides) {
+  Dims order = c_axis_order(strides.ndim());
+  // The same sort, from the slow end.
+  for (size_t from = 1; from < order.size(); ++from) {
+    size_t to = from;
+    for (size_t before = from; before-- > 0;) {
+      const Verdict verdict = compare_axes(strides, order[before], order[from]);
+      if (verdict == Verdict::NotFaster) break;
+      if (verdict == Verdict::Faster) to = before;
+    }
+    std::rotate(order.begin() + to, order.begin() + from, order.begin() + from + 1);
+  }
+  return order;
+}
+
 bool IterationPlan::is_even_from(size_t operand, size_t axis) const {
   for (size_t inner = axis + 1; inner < shape.size(); ++inner) {
     if (strides.at(operand, inner - 1) != strides.at(operand, inner) * shape[inner]) return false;

@@ -27,6 +27,8 @@ class StrideTable {
 // The axis order in which NumPy stores a result under order='K': the operands' own where they
 // agree, and C order where they do not. See Note [Axis order].
 Dims common_axis_order(const StrideTable& strides);
+// The one in which it stores a concatenation, which puts axes of length one elsewhere.
+Dims joined_axis_order(const StrideTable& strides);
 
 // The same elements through as few axes as possible, the fastest last. There is at least one axis,
 // and none has length one unless it is the only one.

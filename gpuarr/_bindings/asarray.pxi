@@ -125,6 +125,9 @@ cdef ndarray convert(object obj, object dtype, Order order, object copy, object 
         if found is not None:
             return stack_items(obj, dtype, order, found if device is None else device)
     host = as_host_array(obj, dtype)
+    if dtype is None and not supports_dtype(host.descr):
+        from gpuarr._errors import ForeignDataError
+        raise ForeignDataError(refusal_of(host.descr))
     uploaded = empty_like_host(host, dtype, order, None, device)
     upload_into(uploaded, host)
     return uploaded
@@ -147,31 +150,35 @@ cdef ndarray with_leading_axes(ndarray a, int64_t ndim):
     return expand_dims(a, range(min(ndim, kMaxDims + 1) - a.ndim))
 
 
-def asarray(a, dtype=None, order=None, *, device=None, copy=None):
+def asarray(a, dtype=None, order=None, *, device=None, copy=None, like=None):
     """Return `a` as a gpuarr array, in the same memory order unless `order` says otherwise.
 
     A gpuarr array, or another library's GPU array, is shared if it already has the dtype, order
     and device asked for. Everything else is copied, to the default device if none is named:
     scalars, nested lists, and NumPy arrays of any layout, memory-mapped ones included.
     """
+    device = device_like(device, like)
     return convert(a, dtype, as_order(order, Order.Keep), as_copy_mode(copy), device)
 
 
-def array(object, dtype=None, *, copy=True, order="K", subok=False, ndmin=0, device=None):
+def array(
+    object, dtype=None, *, copy=True, order="K", subok=False, ndmin=0, device=None, like=None
+):
     """Like `asarray`, but copy by default, and prepend axes until there are `ndmin`."""
     check_subok(object, subok)
+    device = device_like(device, like)
     converted = convert(object, dtype, as_order(order, Order.Keep), as_copy_mode(copy), device)
     return with_leading_axes(converted, as_integer(ndmin))
 
 
-def ascontiguousarray(a, dtype=None, *, device=None):
+def ascontiguousarray(a, dtype=None, *, device=None, like=None):
     """Return `a` as an array in C order with at least one dimension."""
-    return with_leading_axes(convert(a, dtype, Order.C, None, device), 1)
+    return with_leading_axes(convert(a, dtype, Order.C, None, device_like(device, like)), 1)
 
 
-def asfortranarray(a, dtype=None, *, device=None):
+def asfortranarray(a, dtype=None, *, device=None, like=None):
     """Return `a` as an array in Fortran order with at least one dimension."""
-    return with_leading_axes(convert(a, dtype, Order.F, None, device), 1)
+    return with_leading_axes(convert(a, dtype, Order.F, None, device_like(device, like)), 1)
 
 
 def as_ndarray(a):
@@ -182,3 +189,19 @@ def as_ndarray(a):
 def as_ndarray_beside(a, *others):
     """Like `as_ndarray`, but host data go to the device of the first of our arrays in `others`."""
     return a if isinstance(a, ndarray) else as_array_on(a, device_for(others))
+
+
+def as_ndarrays(*objects):
+    """Like `as_ndarray_beside`, for each of them."""
+    cdef Device device = device_for(objects)
+    return [as_array_on(obj, device) for obj in objects]
+
+
+def is_scalar_value(obj):
+    """Whether this is one of our 0-d arrays that stand for NumPy's scalars."""
+    return is_value(obj)
+
+
+def holds_our_arrays(obj):
+    """Whether this is one of our arrays, or nested lists and tuples with one among them."""
+    return device_among((obj,)) is not None

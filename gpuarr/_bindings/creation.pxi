@@ -49,23 +49,26 @@ cdef ndarray filled_with(ndarray a, object value):
     return a
 
 
-def empty(shape, dtype=None, order="C", *, device=None):
+def empty(shape, dtype=None, order="C", *, device=None, like=None):
     """Return a new array whose elements are not initialised. The default dtype is float64."""
-    return wrap(empty_array(shape, dtype, order, device))
+    return wrap(empty_array(shape, dtype, order, device_like(device, like)))
 
 
-def zeros(shape, dtype=None, order="C", *, device=None):
+def zeros(shape, dtype=None, order="C", *, device=None, like=None):
     """Return a new array of zeros. The default dtype is float64."""
+    device = device_like(device, like)
     return filled_with_bool(wrap(empty_array(shape, dtype, order, device)), False)
 
 
-def ones(shape, dtype=None, order="C", *, device=None):
+def ones(shape, dtype=None, order="C", *, device=None, like=None):
     """Return a new array of ones. The default dtype is float64."""
+    device = device_like(device, like)
     return filled_with_bool(wrap(empty_array(shape, dtype, order, device)), True)
 
 
-def full(shape, fill_value, dtype=None, order="C", *, device=None):
+def full(shape, fill_value, dtype=None, order="C", *, device=None, like=None):
     """Return a new array filled with `fill_value`, which is broadcast and gives the dtype."""
+    device = device_like(device, like)
     if dtype is None:
         if is_sequence(fill_value):
             fill_value = convert(fill_value, None, Order.Keep, None, device)
@@ -110,23 +113,23 @@ def full_like(a, fill_value, dtype=None, order="K", subok=True, shape=None, *, d
     return filled_with(empty_from(a, dtype, order, subok, shape, device), fill_value)
 
 
-def eye(N, M=None, k=0, dtype=None, order="C", *, device=None):
+def eye(N, M=None, k=0, dtype=None, order="C", *, device=None, like=None):
     """Return an `N` by `M` matrix with ones on the `k`-th diagonal above the main one."""
     cdef int64_t rows = as_integer(N)
     cdef int64_t columns = rows if M is None else as_integer(M)
-    cdef int64_t diagonal = as_integer(k)
+    cdef int64_t diagonal = as_integer(max(min(k, columns), -rows))
     cdef DType element = as_dtype(dtype)
     cdef Order layout = as_order(order, Order.C, Order.F)
-    cdef Device target = as_device(device)
+    cdef Device target = as_device(device_like(device, like))
     cdef Array result
     with nogil:
         result = cpp_creation.eye(rows, columns, diagonal, element, layout, target)
     return wrap(move(result))
 
 
-def identity(n, dtype=None, *, device=None):
+def identity(n, dtype=None, *, device=None, like=None):
     """Return the `n` by `n` identity matrix."""
-    return eye(n, dtype=dtype, device=device)
+    return eye(n, dtype=dtype, device=device, like=like)
 
 
 cdef int64_t steps_in(double quotient) except -1:
@@ -146,12 +149,13 @@ cdef int64_t arange_length(object span, object step, DType dtype) except -1:
     return steps_in(quotient)
 
 
-def arange(start=None, stop=None, step=None, dtype=None, *, device=None):
+def arange(start=None, stop=None, step=None, dtype=None, *, device=None, like=None):
     """Return the numbers from `start` (0 if omitted) up to but without `stop`, `step` apart."""
     if stop is None:
         start, stop = None, start
         if stop is None:
             raise TypeError("arange() needs a stop")
+    device = device_like(device, like)
     if device is None:
         device = device_among((start, stop, step))
     start = 0 if start is None else host_scalar(start)

@@ -65,6 +65,15 @@ cdef Device as_device(object device) except *:
     raise TypeError(f"device must be 'cpu', 'cuda', 'cuda:N' or an array's .device, not {device!r}")
 
 
+cpdef object device_like(object device, object like):
+    """The device that the `device` and `like` of a creation function ask for; None for neither."""
+    if like is None:
+        return device
+    if not isinstance(like, ndarray):
+        raise TypeError(f"like must be a gpuarr array, not {type(like).__name__}")
+    return like.device if device is None else device
+
+
 cdef optional[Device] as_optional_device(object device) except *:
     cdef optional[Device] result
     if device is not None:
@@ -130,3 +139,11 @@ def cuda_status():
             for gpu in status.gpus
         ],
     }
+
+
+def usable_devices():
+    """List the GPUs that could be used, and then the CPU, without creating a CUDA context."""
+    status = cuda_status()
+    gpus = [] if status["problem"] else status["gpus"]
+    names = [f"cuda:{index}" for index, gpu in enumerate(gpus) if not gpu["problem"]]
+    return [ArrayDevice(name) for name in (*names, "cpu")]

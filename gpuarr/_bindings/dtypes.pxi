@@ -41,6 +41,14 @@ cdef DType as_dtype(object dtype) except *:
     cdef cnp.dtype descr = dtype if isinstance(dtype, cnp.dtype) else np.dtype(dtype)
     position = DTYPES_BY_NUMBER.get(descr.type_num)
     if position is None:
-        advice = ADVICE_BY_KIND.get(chr(descr.kind), "convert the data with .astype first")
-        raise TypeError(f"gpuarr does not support dtype {descr}: {advice}")
+        raise TypeError(refusal_of(descr))
     return <DType><int>position
+
+
+cpdef bint supports_dtype(cnp.dtype descr) except -1:
+    return descr is not None and descr.type_num in DTYPES_BY_NUMBER
+
+
+cdef str refusal_of(cnp.dtype descr):
+    advice = ADVICE_BY_KIND.get(chr(descr.kind), "convert the data with .astype first")
+    return f"gpuarr does not support dtype {descr}: {advice}"

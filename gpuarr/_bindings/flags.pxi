@@ -7,7 +7,7 @@ cdef tuple FLAG_NAMES = ("c_contiguous", "f_contiguous", "owndata", "writeable",
 
 cdef dict FLAGS_BY_KEY = {
     key: name for name in FLAG_NAMES for key in (name.upper(), name[0].upper())
-}
+} | {name.upper(): name for name in ("contiguous", "forc", "fnc")}
 
 
 @cython.final
@@ -28,6 +28,21 @@ cdef class ArrayFlags:
     def f_contiguous(self):
         """Whether the elements fill one range of memory, the first axis varying fastest."""
         return self.subject.array.is_f_contiguous()
+
+    @property
+    def contiguous(self):
+        """The same as `c_contiguous`."""
+        return self.c_contiguous
+
+    @property
+    def forc(self):
+        """Whether the array is contiguous in either order."""
+        return self.f_contiguous or self.c_contiguous
+
+    @property
+    def fnc(self):
+        """Whether the array is contiguous in Fortran order and not in C order."""
+        return self.f_contiguous and not self.c_contiguous
 
     @property
     def owndata(self):

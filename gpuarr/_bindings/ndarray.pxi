@@ -12,7 +12,7 @@ from gpuarr._cpp.memory cimport Residency
 
 @cython.final
 @cython.no_gc
-cdef class ndarray(ArrayOperators):
+cdef class ndarray(ArrayProtocols):
     """ndarray(shape, dtype=float, *, order="C", device=None)
 
     An n-dimensional array on a GPU or on the CPU, with the meaning of `numpy.ndarray`.
@@ -40,6 +40,10 @@ cdef class ndarray(ArrayOperators):
     def shape(self):
         """The length of each axis."""
         return as_tuple(self.array.shape())
+
+    @shape.setter
+    def shape(self, shape):
+        set_shape(self, shape)
 
     @property
     def strides(self):
@@ -122,6 +126,13 @@ cdef class ndarray(ArrayOperators):
     def reshape(self, *shape, order="C", copy=None):
         """Return the elements in a new shape, as a view where possible. One length may be -1."""
         return reshape_array(self, shape, order, copy)
+
+    def resize(self, *shape, refcheck=True):
+        """Change the shape and size in place, cutting off elements or adding zeros.
+
+        Views keep the old memory, so with `refcheck` the size of an array that has any is fixed.
+        """
+        resize_array(self, shape, refcheck)
 
     def ravel(self, order="C"):
         """Return the elements in one contiguous dimension, as a view where possible."""
@@ -279,9 +290,6 @@ cdef class ndarray(ArrayOperators):
 
     def __deepcopy__(self, memo):
         return self.copy("K")
-
-    def __reduce__(self):
-        raise TypeError("cannot pickle a gpuarr array: pickle the NumPy array from .get() instead")
 
     # Reductions
 
@@ -466,12 +474,12 @@ cdef class ndarray(ArrayOperators):
         return hash(number) if number == number else id(self)
 
     def __repr__(self):
-        from gpuarr._printing import array_repr
-        return array_repr(self)
+        from gpuarr._printing import repr_of
+        return repr_of(self)
 
     def __str__(self):
-        from gpuarr._printing import array_str
-        return array_str(self)
+        from gpuarr._printing import str_of
+        return str_of(self)
 
     def _repr_html_(self):
         from gpuarr._html import array_html

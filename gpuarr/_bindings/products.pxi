@@ -54,6 +54,11 @@ cdef class gufunc:
         """The core dimensions of the operands and the result."""
         return cpp_products.signature_of(self.code).decode()
 
+    @property
+    def __signature__(self):
+        axes = {"axis": -1, "keepdims": False} if self.code == Gufunc.Vecdot else {}
+        return ufunc_signature(2, axes=None, **axes)
+
     def __repr__(self):
         return f"<gpuarr ufunc {self.__name__!r}>"
 

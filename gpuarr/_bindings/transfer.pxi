@@ -160,3 +160,8 @@ def fetch_edges(ndarray a not None, int64_t count):
 def asnumpy(a):
     """Return `a` as a NumPy array: a copy if it is a gpuarr array, else ``numpy.asarray(a)``."""
     return download((<ndarray>a).array) if isinstance(a, ndarray) else np.asarray(a)
+
+
+def check_download(ndarray a not None):
+    """Refuse, in strict mode, a copy to the host that the user did not spell out."""
+    check_implicit_download(a.array.device())

@@ -3,6 +3,7 @@
 cimport cython
 
 import warnings
+from inspect import Parameter, Signature
 
 from gpuarr._cpp cimport elementwise as cpp_elementwise
 from gpuarr._cpp.array cimport Array, Operand
@@ -38,6 +39,16 @@ cdef str UFUNC_DOC = """\
 
 The operands and keywords mean what they do in `{origin}.{name}`.
 """
+
+
+def ufunc_signature(int input_count, **own_keywords):
+    names = ["x"] if input_count == 1 else ["x1", "x2"]
+    keywords = own_keywords | {"casting": "same_kind", "order": "K", "dtype": None, "subok": True}
+    return Signature([
+        *[Parameter(name, Parameter.POSITIONAL_ONLY) for name in names],
+        Parameter("out", Parameter.POSITIONAL_OR_KEYWORD, default=None),
+        *[Parameter(name, Parameter.KEYWORD_ONLY, default=keywords[name]) for name in keywords],
+    ])
 
 
 cdef Device device_for(tuple objects) except *:
@@ -201,6 +212,10 @@ cdef class ufunc:
     def signature(self):
         """None, since the function has no core dimensions."""
         return None
+
+    @property
+    def __signature__(self):
+        return ufunc_signature(self.nin, where=True)
 
     def __repr__(self):
         return f"<gpuarr ufunc {self.__name__!r}>"

@@ -3,6 +3,8 @@
 from libcpp.optional cimport optional
 from libcpp.utility cimport move
 
+import math
+
 from gpuarr._cpp cimport creation as cpp_creation, views as cpp_views
 from gpuarr._cpp.array cimport Array, cast_array, copy_array
 from gpuarr._cpp.core cimport Dims, DType, Order, is_complex
@@ -58,6 +60,47 @@ cdef ndarray reshape_array(ndarray a, tuple lengths, object order, object copy):
     with nogil:
         result = cpp_views.reshaped_copy(a.array, shape, counting)
     return like_source(wrap(move(result)), a)
+
+
+cdef int set_shape(ndarray a, object shape) except -1:
+    check_mutable(a)
+    cdef optional[Array] view = cpp_views.reshaped_view(a.array, as_dims(shape), Order.C)
+    if not view.has_value():
+        raise AttributeError(f"shape {shape} needs a copy of this array: use reshape()")
+    a.array = view.value()
+    return 0
+
+
+cdef int resize_array(ndarray a, tuple lengths, bint refcheck) except -1:
+    if not lengths or lengths[0] is None:
+        return 0
+    check_mutable(a)
+    if not (has_order(a, Order.C) or has_order(a, Order.F)):
+        raise ValueError("only a contiguous array can be resized in place")
+    shape = as_tuple(as_dims(lengths[0] if len(lengths) == 1 else lengths))
+    if min(shape, default=0) < 0:
+        raise ValueError(f"cannot resize to {shape}: a length is negative")
+    order = "C" if has_order(a, Order.C) else "F"
+    size = math.prod(shape)
+    if size == a.size:
+        a.array = reshape_array(a, (shape,), order, False).array
+        return 0
+    if a.base is not None:
+        raise ValueError("cannot resize an array that does not own its memory")
+    cdef bint is_refused
+    with nogil:
+        is_refused = refcheck and cpp_views.has_other_views(a.array)
+    if is_refused:
+        raise ValueError("cannot resize an array that has views: use resize(), or refcheck=False")
+    cdef ndarray resized = zeros(shape, a.dtype, order, device=a.device)
+    kept = min(size, a.size)
+    resized.ravel(order)[:kept] = a.ravel(order)[:kept]
+    resized.array.set_writeable(a.array.is_writeable())
+    # The old memory goes with `resized`, which knows how to let go of it.
+    cdef Array old = a.array
+    a.array = resized.array
+    resized.array = move(old)
+    return 0
 
 
 cdef ndarray flatten_array(ndarray a, object order, bint always_copy):
@@ -124,8 +167,11 @@ def broadcast_to(array, shape, subok=False):
     return wrap_view(cpp_views.broadcast_to(x.array, as_dims(shape)), x)
 
 
-def may_share_memory(a, b, /):
-    """Return whether two arrays might have bytes in common. Only False is certain."""
+def with_strides(ndarray a not None, shape, strides):
+    return wrap_view(cpp_views.with_strides(a.array, as_dims(shape), as_dims(strides)), a)
+
+
+def may_overlap(a, b, /):
     a, b = [from_dlpack(x) if is_foreign_gpu_array(x) else x for x in (a, b)]
     if isinstance(b, ndarray):
         a, b = b, a

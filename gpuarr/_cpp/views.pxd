@@ -19,7 +19,9 @@ cdef extern from "array/views.hpp" namespace "gpuarr" nogil:
     Array real_part(const Array&) except +raise_error
     Array imaginary_part(const Array&) except +raise_error
     Array reinterpret(const Array&, DType) except +raise_error
+    Array with_strides(const Array&, const Dims& shape, const Dims& strides) except +raise_error
     Array edges(const Array&, int64_t count) except +raise_error
+    bint has_other_views(const Array&) except +raise_error
     bint may_share_memory(const Array&, const Array&)
 
 

@@ -1,10 +1,8 @@
 """Which frequency lies where in a transform."""
 
-import itertools
-
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
 
 from gpuarr import _core
 from gpuarr._core import ndarray
@@ -21,15 +19,25 @@ def _counts(n: int, count: int, d: ArrayLike, device: DeviceLike) -> ndarray:
     )
 
 
-def fftfreq(n: int, d: float | ndarray = 1.0, device: DeviceLike = None) -> ndarray:
+def _frequencies(cycles: ndarray, duration: float | ndarray, dtype: DTypeLike | None) -> ndarray:
+    if dtype is not None and np.dtype(dtype).kind != "f":
+        raise ValueError(f"frequencies are real floating-point numbers, not {np.dtype(dtype)}")
+    return _core.asarray(cycles * (1.0 / duration), dtype)
+
+
+def fftfreq(
+    n: int, d: float | ndarray = 1.0, device: DeviceLike = None, *, dtype: DTypeLike | None = None
+) -> ndarray:
     """Return the frequencies of `fft` for `n` samples that are `d` apart."""
     cycles = _counts(n, n, d, device)
-    return _core.where(cycles > (n - 1) // 2, cycles - n, cycles) * (1.0 / (n * d))
+    return _frequencies(_core.where(cycles > (n - 1) // 2, cycles - n, cycles), n * d, dtype)
 
 
-def rfftfreq(n: int, d: float | ndarray = 1.0, device: DeviceLike = None) -> ndarray:
+def rfftfreq(
+    n: int, d: float | ndarray = 1.0, device: DeviceLike = None, *, dtype: DTypeLike | None = None
+) -> ndarray:
     """Return the frequencies of `rfft` for `n` samples that are `d` apart."""
-    return _counts(n, n // 2 + 1, d, device) * (1.0 / (n * d))
+    return _frequencies(_counts(n, n // 2 + 1, d, device), n * d, dtype)
 
 
 def _rolled_by_halves(x: ArrayLike, axes: Axes, direction: int) -> ndarray:
@@ -37,15 +45,8 @@ def _rolled_by_halves(x: ArrayLike, axes: Axes, direction: int) -> ndarray:
     along = normalize_axis_tuple(
         range(x.ndim) if axes is None else axes, x.ndim, allow_duplicate=True
     )
-    moves = []
-    for axis, length in enumerate(x.shape):
-        shift = along.count(axis) * direction * (length // 2) % max(length, 1)
-        stays = (slice(shift, None), slice(length - shift))
-        moves.append([stays, (slice(shift), slice(-shift, None))] if shift else [stays])
-    result = _core.empty_like(x)
-    for block in itertools.product(*moves):
-        result[tuple(to for to, _ in block)] = x[tuple(source for _, source in block)]
-    return result
+    shifts = [along.count(axis) * direction * (length // 2) for axis, length in enumerate(x.shape)]
+    return _core.rolled(x, shifts)
 
 
 def fftshift(x: ArrayLike, axes: Axes = None) -> ndarray:

@@ -1,0 +1,116 @@
+#include "array/joining.hpp"
+
+#include <vector>
+
+#include "array/access.hpp"
+#include "array/elementwise.hpp"
+#include "array/indexing.hpp"
+#include "array/views.hpp"
+#include "core/error.hpp"
+#include "core/iteration_plan.hpp"
+
+namespace gpuarr {
+namespace {
+
+Dims joined_shape(std::span<const Array> parts, size_t axis) {
+  Dims shape = parts[0].shape();
+  for (size_t i = 1; i < parts.size(); ++i) {
+    Dims others = parts[i].shape();
+    if (others.size() == shape.size()) others[axis] = shape[axis];
+    if (others != shape) {
+      fail(ErrorKind::Value, "cannot join along axis ", axis, ": array 0 has shape ",
+           parts[0].shape(), " and array ", i, " has shape ", parts[i].shape());
+    }
+    if (__builtin_add_overflow(shape[axis], parts[i].shape()[axis], &shape[axis])) {
+      fail(ErrorKind::Value, "the joined array would be too large");
+    }
+  }
+  return shape;
+}
+
+DType joined_dtype(std::span<const Array> parts, const JoinOptions& options) {
+  if (options.out != nullptr && options.dtype) {
+    fail(ErrorKind::Type, "arrays are joined with out or with dtype, not with both");
+  }
+  std::vector<OperandType> types;
+  for (const Array& part : parts) types.push_back({part.dtype()});
+  const DType dtype =
+      options.out != nullptr ? options.out->dtype() : options.dtype.value_or(result_type(types));
+  for (const Array& part : parts) {
+    if (can_cast(part.dtype(), dtype, options.casting)) continue;
+    fail(ErrorKind::Type, "cannot cast from ", name_of(part.dtype()), " to ", name_of(dtype),
+         " under the rule '", name_of(options.casting), "'");
+  }
+  return dtype;
+}
+
+Dims axis_order_of(std::span<const Array> parts) {
+  StrideTable strides(parts[0].ndim());
+  for (const Array& part : parts) strides.add(part.shape(), part.strides());
+  return joined_axis_order(strides);
+}
+
+// Each shifted axis from `axis` on halves the block that is left to copy.
+void roll_into(const Array& destination, const Array& source, const Dims& shifts, size_t axis) {
+  if (axis == source.ndim()) return assign(destination, source);
+  const int64_t length = source.shape()[axis];
+  const int64_t wrapped = shifts[axis] % length + (shifts[axis] % length < 0 ? length : 0);
+  const int64_t kept = length - wrapped;
+  roll_into(slice(destination, axis, wrapped, kept), slice(source, axis, 0, kept), shifts,
+            axis + 1);
+  if (wrapped == 0) return;
+  roll_into(slice(destination, axis, 0, wrapped), slice(source, axis, kept, wrapped), shifts,
+            axis + 1);
+}
+
+}  // namespace
+
+Array concatenate(std::span<const Array> parts, int64_t axis, const JoinOptions& options) {
+  if (parts.empty()) fail(ErrorKind::Value, "need at least one array to concatenate");
+  if (parts[0].ndim() == 0) fail(ErrorKind::Value, "0-d arrays cannot be concatenated");
+  axis = normalize_axis(axis, parts[0].ndim());
+  const Dims shape = joined_shape(parts, axis);
+  const DType dtype = joined_dtype(parts, options);
+  const Device device = (options.out != nullptr ? *options.out : parts[0]).device();
+  for (const Array& part : parts) check_device(part, device);
+  if (options.out != nullptr && options.out->shape() != shape) {
+    fail(ErrorKind::Value, "out has shape ", options.out->shape(), ", not ", shape);
+  }
+
+  Array result = options.out != nullptr
+                     ? *options.out
+                     : Array::empty(shape, dtype, device, axis_order_of(parts));
+  check_writeable(result);
+  if (result.size() == 0) return result;
+  int64_t first = 0;
+  for (const Array& part : parts) {
+    assign(slice(result, axis, first, part.shape()[axis]), part);
+    first += part.shape()[axis];
+  }
+  return result;
+}
+
+Array stack(std::span<const Array> parts, int64_t axis, const JoinOptions& options) {
+  if (parts.empty()) fail(ErrorKind::Value, "need at least one array to stack");
+  std::vector<Array> layers;
+  for (const Array& part : parts) {
+    if (part.shape() != parts[0].shape()) {
+      fail(ErrorKind::Value, "cannot stack arrays of shapes ", parts[0].shape(), " and ",
+           part.shape());
+    }
+    layers.push_back(expand_dims(part, {axis}));
+  }
+  return concatenate(layers, axis, options);
+}
+
+Array roll(const Array& array, const Dims& shifts) {
+  if (shifts.size() != array.ndim()) {
+    fail(ErrorKind::Value, "roll: ", shifts.size(), " shifts for ", array.ndim(), " axes");
+  }
+  Array result =
+      Array::empty(array.shape(), array.dtype(), array.device(), array.axis_order(Order::Keep));
+  if (array.size() > 0) roll_into(result, array, shifts, 0);
+  return result;
+}
+
+}  // namespace gpuarr
