@@ -6,7 +6,7 @@ gpuarr raised an error or gave a wrong value; a missed target is only reported.
 
 Results are kept alive until they have been computed. Unless the environment says otherwise, gpuarr
 fuses and waits for its kernels: GPUARR_FUSE=1 and GPUARR_JIT=wait. The group cpu always times the
-cpu device against NumPy, and first-call starts a process for each case.
+cpu device against NumPy, and first-call, programs and first-run start a process for each case.
 
 The full scale is made for a card with 80 GB and a host with 64 GiB, when all rivals are timed.
 """
@@ -20,6 +20,7 @@ import numpy as np
 
 from .case import Scale
 from .libraries import RIVALS
+from .programs import DEFAULT_FILE
 from .report import Report
 from .suite import Options, Suite
 from .targets import TARGETS
@@ -36,6 +37,9 @@ def main(arguments: Sequence[str]) -> int:
         if path is not None and (path.is_dir() or not path.parent.is_dir()):
             parser.error(f"cannot write to {path}")
 
+    if not chosen.programs.is_file():
+        parser.error(f"there is no file {chosen.programs}")
+
     options = Options(
         groups=list(dict.fromkeys(chosen.groups or TARGETS)),
         only=chosen.only,
@@ -43,6 +47,7 @@ def main(arguments: Sequence[str]) -> int:
         scale=Scale(chosen.scale),
         sweep_dtype=chosen.dtype,
         check=not chosen.no_check,
+        programs=chosen.programs.resolve(),
     )
     report = Report(chosen.json, chosen.markdown)
     report.state("command", f"{_COMMAND} {shlex.join(arguments)}".strip())
@@ -95,6 +100,13 @@ def _parser() -> argparse.ArgumentParser:
         default="float32",
         metavar="DTYPE",
         help="of the sweep (float32)",
+    )
+    parser.add_argument(
+        "--programs",
+        type=Path,
+        default=DEFAULT_FILE,
+        metavar="FILE",
+        help=f"for the groups programs and first-run ({DEFAULT_FILE.name}, which shows the form)",
     )
     parser.add_argument("--no-check", action="store_true", help="skip the comparison with NumPy")
     return parser

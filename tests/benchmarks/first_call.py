@@ -6,18 +6,15 @@ process, with the compiler off. Uploading the operands creates the context, befo
 
 import functools
 import json
-import os
-import subprocess
 import sys
-import tempfile
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import Any
 
 import gpuarr as ga
 
 from .case import Case, Scale
 from .catalogue import cases_of
+from .children import run_child
 from .compute import is_available, result_on_host
 from .libraries import Gpuarr, describe_error
 from .reference import compute_answers, judge
@@ -29,8 +26,6 @@ BASELINE = "warm, JIT off"
 
 # The sweep is left out: it has the same kernels as ``reduce``, in 880 cases.
 _GROUPS = ("reduce", "awkward", "elementwise", "expression", "order", "scan", "random", "call")
-_PROJECT_ROOT = Path(__file__).parents[2]
-_TIMEOUT_SECONDS = 300
 
 
 def run_first_calls(
@@ -46,7 +41,7 @@ def run_first_calls(
             if row.available:
                 try:
                     row.seconds[BASELINE] = _time_interpreted(case, samples, ours)
-                    first = _run_child(device, [group, index, scale.value, check])
+                    first = run_child(__name__, device, [group, index, scale.value, check])
                 except Exception as error:
                     row.failures[OURS] = describe_error(error)
                 else:
@@ -70,23 +65,6 @@ def _time_interpreted(case: Case, samples: Samples, ours: Gpuarr) -> float:
         return min(timed(call, ours.wait)[0] for _ in range(2))
     finally:
         ga.config.jit = mode
-
-
-def _run_child(device: str, arguments: list[Any]) -> dict[str, Any]:
-    with tempfile.TemporaryDirectory() as cache:
-        settings = {"GPUARR_DEVICE": device, "GPUARR_JIT": "background", "GPUARR_CACHE_DIR": cache}
-        child = subprocess.run(
-            [sys.executable, "-m", __name__, json.dumps(arguments)],
-            cwd=_PROJECT_ROOT,
-            env=os.environ | settings,
-            capture_output=True,
-            text=True,
-            timeout=_TIMEOUT_SECONDS,
-            check=False,
-        )
-    if child.returncode != 0:
-        raise RuntimeError(child.stderr.strip().rpartition("\n")[2] or f"status {child.returncode}")
-    return json.loads(child.stdout)
 
 
 def _time_first_call(group: str, index: int, scale: str, check: bool) -> dict[str, Any]:

@@ -1,9 +1,11 @@
 """Decides what each group runs, against which libraries and with how much effort."""
 
+import functools
 import itertools
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 
@@ -16,12 +18,14 @@ from .catalogue import cases_of
 from .compute import is_available, run_cases
 from .libraries import RIVALS, CompiledTorch, Gpuarr, Library, Torch, describe_error
 from .pause import run_pauses
+from .programs import run_programs
 from .report import Report
 from .results import Row
 from .timing import Effort
 from .transfer import run_transfers
 
 _GPU_RIVALS = ("cupy", "torch", "jax")
+_PROGRAM_GROUPS = ("programs", "first-run")
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,7 @@ class Options:
     scale: Scale
     sweep_dtype: str
     check: bool
+    programs: Path
 
     def selects(self, title: str) -> bool:
         return not self.only or any(part in title for part in self.only)
@@ -69,6 +74,9 @@ class Suite:
                 self._run_pauses()
             elif group == "first-call":
                 self._run_first_calls()
+            elif group in _PROGRAM_GROUPS:
+                rows = (pair[_PROGRAM_GROUPS.index(group)] for pair in self._program_rows)
+                self._report.add_group(group, rows, self._program_rivals())
             elif group == "cpu":
                 self._report.add_group(group, self._cpu_rows(cases[group]), [Library.name])
             else:
@@ -163,6 +171,26 @@ class Suite:
             self._device, options.scale, options.check, options.selects
         )
         self._report.add_group("first-call", rows, [first_call.BASELINE])
+
+    def _program_rivals(self) -> list[str]:
+        """The others cannot run NumPy code as it is."""
+        names = [name for name in self._rival_names("programs") if name in ("cupy", "numpy")]
+        return [name for name in names if self._load(RIVALS[name])]
+
+    @functools.cached_property
+    def _program_rows(self) -> list[tuple[Row, Row]]:
+        options, rivals = self._options, self._program_rivals()
+        self._ours.release_cache()
+        return list(
+            run_programs(
+                options.programs,
+                self._device,
+                rivals,
+                options.scale,
+                options.check,
+                options.selects,
+            )
+        )
 
     def _run_pauses(self) -> None:
         options = self._options

@@ -137,6 +137,8 @@ TARGETS: dict[str, tuple[Target, ...]] = {
         Target(_as_fast_as(memory_saver.NAME), 4, only=("resume",)),
     ),
     "first-call": (Target(_WAITING, 20),),
+    "programs": (Target(_as_fast_as("cupy"), 3, on_mean=True), Target(_as_fast_as("cupy"), 1)),
+    "first-run": (Target(_as_fast_as("cupy"), 5, on_mean=True),),
     "cpu": (
         Target(_share_of_time("numpy"), 1.5, only=cpu_device.ARITHMETIC, subject="arithmetic"),
         Target(_share_of_time("numpy"), 1.5, only=cpu_device.SUMS_AND_MAXIMA, subject="sum, max"),

@@ -190,3 +190,14 @@ def test_targets_judge_the_mean_and_the_worst_case():
     assert judge(1.0, 1.0, 1.5) == [True, False]
     assert judge(1.0, fault="differs") == [False, False]
     assert judge() == [None, None]
+
+
+def test_a_program_with_a_wrong_result_fails_the_run(tmp_path, capsys):
+    file = tmp_path / "programs.py"
+    file.write_text(
+        "import numpy\n"
+        "run = lambda xp, a: (a + (xp is numpy) * 1e-3,)\n"
+        "WORKLOADS = {'off': (lambda scale: (numpy.ones(2),), run, 1e-4)}\n"
+    )
+    assert main(["programs", "--programs", str(file), "--rivals", "none", *SMALL]) == 1
+    assert "WRONG off: result 0 differs" in capsys.readouterr().out
