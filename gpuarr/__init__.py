@@ -28,8 +28,6 @@ from numpy import (
     float32,
     float64,
     floating,
-    format_float_positional,
-    format_float_scientific,
     generic,
     get_printoptions,
     geterr,
@@ -251,7 +249,13 @@ from gpuarr._polynomials import (
     roots,
     vander,
 )
-from gpuarr._printing import array2string, array_repr, array_str
+from gpuarr._printing import (
+    array2string,
+    array_repr,
+    array_str,
+    format_float_positional,
+    format_float_scientific,
+)
 from gpuarr._products import (
     cross,
     dot,

@@ -19,6 +19,7 @@ def _on_host(name: str, change: Callable[[Any], Any] = to_host) -> Callable[...,
     return assertion
 
 
+assert_ = _on_host("assert_")
 assert_allclose = _on_host("assert_allclose")
 assert_almost_equal = _on_host("assert_almost_equal")
 assert_approx_equal = _on_host("assert_approx_equal")

@@ -10,12 +10,14 @@ from numpy.typing import ArrayLike
 from gpuarr import _core
 from gpuarr._axes import along, part
 from gpuarr._core import as_ndarray, as_ndarray_beside, broadcast_to, empty_like, moveaxis, ndarray
+from gpuarr._fallback import admits_other_data
 from gpuarr._joining import concatenate
 from gpuarr._manipulation import ndim
 from gpuarr._types import result_type
 from gpuarr._typing import Axes
 
 
+@admits_other_data
 def diff(
     a: ArrayLike,
     n: int = 1,

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from gpuarr._core import arange, as_ndarray_beside, asarray, moveaxis, ndarray
+from gpuarr._core import arange, as_ndarray_beside, asarray, device_of, moveaxis, ndarray
 from gpuarr._grids import is_count, range_of
 from gpuarr._joining import concatenate
 from gpuarr._manipulation import with_leading_axes
@@ -43,7 +43,7 @@ class _Concatenator:
         if not items:
             raise ValueError("need at least one item to join")
 
-        device = next((item.device for item in items if isinstance(item, ndarray)), None)
+        device = device_of(*items)
         for i, item in enumerate(items):
             if isinstance(item, slice):
                 start, stop, step = range_of(item)

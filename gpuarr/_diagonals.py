@@ -1,5 +1,7 @@
 """The diagonals of matrices."""
 
+import operator
+
 from numpy.typing import ArrayLike, DTypeLike
 
 from gpuarr._core import arange, as_ndarray, ndarray, with_strides, zeros
@@ -36,7 +38,7 @@ def diag(v: ArrayLike, k: int = 0) -> ndarray:
 
 def diagflat(v: ArrayLike, k: int = 0) -> ndarray:
     """Return a square matrix with the flattened `v` as its `k`-th diagonal."""
-    v = as_ndarray(v).reshape(-1)
+    v, k = as_ndarray(v).reshape(-1), operator.index(k)
     side = len(v) + abs(k)
     matrix = zeros((side, side), v.dtype, like=v)
     _main_diagonal(matrix[max(-k, 0) :, max(k, 0) :])[...] = v

@@ -9,9 +9,8 @@ import numpy as np
 
 import gpuarr
 from gpuarr._core import check_download, ndarray
-from gpuarr._crossing import to_device
 from gpuarr._errors import ForeignDataError
-from gpuarr._fallback import run_on_host
+from gpuarr._fallback import run_on_host, run_on_other_data
 
 # Their first argument is written to.
 _WRITERS = ("copyto", "fill_diagonal", "place", "put", "put_along_axis", "putmask")
@@ -74,19 +73,15 @@ def override_function(
         return NotImplemented
     counterpart = _counterpart_of(function)
     if counterpart is None:
-        return to_device(run_on_host(_name_of(function), function, arguments, keywords), a.device)
+        name = f"{function.__module__}.{function.__name__}"
+        return run_on_host(name, function, arguments, keywords, a.device)
     try:
         return _call(counterpart, arguments, keywords, a)
     except ForeignDataError:
         if counterpart.takes_like:
             raise
     # Our arrays came with strings, dates or objects, as in matplotlib's `bar`. All stay NumPy's.
-    name = f"{_name_of(function)} of data that are not numbers"
-    return run_on_host(name, function, arguments, keywords)
-
-
-def _name_of(function: Callable[..., Any]) -> str:
-    return f"{function.__module__}.{function.__name__}"
+    return run_on_other_data(function, arguments, keywords)
 
 
 def _call(

@@ -18,6 +18,7 @@ from gpuarr._core import (
     ndarray,
     ones,
 )
+from gpuarr._fallback import admits_other_data
 from gpuarr._joining import concatenate
 
 
@@ -48,6 +49,7 @@ def _without_range(a: ndarray, axis: int, start: int, count: int) -> ndarray:
     return concatenate(parts, axis, _empty_along(a, axis, a.shape[axis] - count))
 
 
+@admits_other_data
 def delete(arr: ArrayLike, obj: Any, axis: int | None = None) -> ndarray:
     """Return a copy without the slices that an index, a slice or a mask picks along `axis`."""
     a, axis = _with_axis(as_ndarray_beside(arr, obj), axis)
@@ -98,6 +100,7 @@ def _insert_apart(a: ndarray, axis: int, positions: ndarray, values: ndarray) ->
     return result
 
 
+@admits_other_data
 def insert(arr: ArrayLike, obj: Any, values: ArrayLike, axis: int | None = None) -> ndarray:
     """Return a copy with `values` before the positions that `obj` picks along `axis`."""
     a, axis = _with_axis(as_ndarray_beside(arr, obj, values), axis)

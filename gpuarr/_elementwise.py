@@ -8,11 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gpuarr._core import SPECIAL_UFUNCS, array, as_ndarray, clip_between, ndarray, where
+from gpuarr._fallback import defers_to_containers
 from gpuarr._ufuncs import arctan2, isinf, isnan, logical_and, signbit, sin, trunc
 
 _Bound = ArrayLike | EllipsisType | None
 
 
+@defers_to_containers
 def clip(
     a: ArrayLike,
     a_min: _Bound = ...,
@@ -36,6 +38,7 @@ def clip(
     return clip_between(a, a_min, a_max, out=out, **keywords)
 
 
+@defers_to_containers
 def round(a: ArrayLike, decimals: SupportsIndex = 0, out: ndarray | None = None) -> ndarray:
     """Return `a` rounded to `decimals` places, with ties going to the even digit."""
     return as_ndarray(a).round(decimals, out)
@@ -73,7 +76,7 @@ def nan_to_num(
     neginf: ArrayLike | None = None,
 ) -> ndarray:
     """Replace NaN, and the infinities: by default with zero and the extreme finite numbers."""
-    result = array(x, copy=True if copy else None)
+    result = array(x, copy=copy)
     if result.dtype.kind in "fc":
         limits = np.finfo(result.dtype)
         for part in (result.real, result.imag) if result.dtype.kind == "c" else (result,):

@@ -7,7 +7,15 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from gpuarr._core import arange, as_ndarray, as_ndarray_beside, asarray, broadcast_to, ndarray
+from gpuarr._core import (
+    FlatView,
+    arange,
+    as_ndarray,
+    as_ndarray_beside,
+    asarray,
+    broadcast_to,
+    ndarray,
+)
 
 
 def cycled(values: ndarray, count: int) -> ndarray:
@@ -27,14 +35,11 @@ def fill_cyclically(destination: ndarray, values: ArrayLike) -> None:
         destination[...] = cycled(values, destination.size).reshape(destination.shape)
 
 
-class flatiter:
+class flatiter(FlatView):
     """What ``a.flat`` gives: an iterator over the elements, which can be indexed as a vector."""
 
     __module__ = "gpuarr"
-
-    def __init__(self, base: ndarray) -> None:
-        self.base = base
-        self.index = 0
+    index = 0
 
     @property
     def coords(self) -> tuple[int, ...]:
@@ -57,6 +62,8 @@ class flatiter:
         return self.base[self._coordinates(self.index - 1)]
 
     def __getitem__(self, key: Any) -> ndarray:
+        if isinstance(key, slice) and not self.base.flags.c_contiguous:
+            return self.base.take(arange(*key.indices(len(self)), like=self.base), mode="clip")
         picked = self.base.reshape(-1)[key]
         return picked if picked.base is None else picked.copy()
 

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from gpuarr import _core
 from gpuarr._core import as_ndarray, ndarray
+from gpuarr._fallback import admits_other_data, defers_to_containers
 from gpuarr._outputs import check_destination
 from gpuarr._typing import IndexMode
 
@@ -19,6 +20,8 @@ def _check_flat_indices(function: str, indices: ndarray) -> None:
         )
 
 
+@defers_to_containers
+@admits_other_data
 def take(
     a: ArrayLike,
     indices: ArrayLike,
@@ -94,6 +97,8 @@ def argwhere(a: ArrayLike) -> ndarray:
     return _core.nonzero_coordinates(as_ndarray(a))
 
 
+@defers_to_containers
+@admits_other_data
 def repeat(a: ArrayLike, repeats: ArrayLike, axis: SupportsIndex | None = None) -> ndarray:
     """Return each slice along `axis` several times: `repeats` is one count, or one for each."""
     return _core.as_ndarray_beside(a, repeats).repeat(repeats, axis)

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from gpuarr import _core
 from gpuarr._core import as_ndarrays, ndarray
+from gpuarr._fallback import admits_other_data
 from gpuarr._manipulation import atleast_1d, atleast_2d, atleast_3d, with_leading_axes
 from gpuarr._types import is_weak, result_type
 from gpuarr._typing import Casting
@@ -22,6 +23,7 @@ def _listed(arrays: _Parts) -> list[ArrayLike]:
     return list(arrays)
 
 
+@admits_other_data
 def concatenate(
     arrays: _Parts,
     /,
@@ -32,16 +34,15 @@ def concatenate(
     casting: Casting = "same_kind",
 ) -> ndarray:
     """Join arrays along an axis that they have; with None, join them flattened."""
-    given = _listed(arrays)
-    if axis is not None:
-        return _core.joined(given, axis, False, out, dtype, casting)
-    parts = as_ndarrays(*given, *([] if out is None else [out]))[: len(given)]
-    if any(map(is_weak, given)):
-        common = result_type(*(x if is_weak(x) else a for x, a in zip(given, parts, strict=True)))
-        parts = [part.astype(common, copy=False) for part in parts]
-    return _core.joined([part.reshape(-1) for part in parts], 0, False, out, dtype, casting)
+    parts = _listed(arrays)
+    if axis is None and any(map(is_weak, parts)):
+        converted = as_ndarrays(*parts, *([] if out is None else [out]))
+        common = result_type(*(x if is_weak(x) else converted[i] for i, x in enumerate(parts)))
+        parts = [part.astype(common, copy=False) for part in converted[: len(parts)]]
+    return _core.joined(parts, axis, False, out, dtype, casting)
 
 
+@admits_other_data
 def stack(
     arrays: _Parts,
     axis: SupportsIndex = 0,
@@ -54,6 +55,7 @@ def stack(
     return _core.joined(_listed(arrays), axis, True, out, dtype, casting)
 
 
+@admits_other_data
 def hstack(
     tup: _Parts, *, dtype: DTypeLike | None = None, casting: Casting = "same_kind"
 ) -> ndarray:
@@ -62,6 +64,7 @@ def hstack(
     return concatenate(parts, 1 if parts and parts[0].ndim > 1 else 0, dtype=dtype, casting=casting)
 
 
+@admits_other_data
 def vstack(
     tup: _Parts, *, dtype: DTypeLike | None = None, casting: Casting = "same_kind"
 ) -> ndarray:
@@ -75,12 +78,14 @@ def dstack(tup: _Parts) -> ndarray:
     return concatenate([atleast_3d(part) for part in as_ndarrays(*_listed(tup))], 2)
 
 
+@admits_other_data
 def column_stack(tup: _Parts) -> ndarray:
     """Join arrays along their second axis, with vectors as columns."""
     parts = as_ndarrays(*_listed(tup))
     return concatenate([part.reshape(-1, 1) if part.ndim < 2 else part for part in parts], 1)
 
 
+@admits_other_data
 def append(arr: ArrayLike, values: ArrayLike, axis: SupportsIndex | None = None) -> ndarray:
     """Return `arr` followed by `values` along `axis`; by default, both flattened."""
     return concatenate(as_ndarrays(arr, values), axis)

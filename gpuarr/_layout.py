@@ -46,7 +46,7 @@ def may_share_memory(a: object, b: object, /, max_work: int | None = 0) -> bool:
 
 def broadcast_arrays(*args: ArrayLike, subok: bool = False) -> tuple[ndarray, ...]:
     """Return the arrays in their common shape. Those that it stretches are read-only views."""
-    device = next((a.device for a in args if isinstance(a, ndarray)), None)
+    device = _core.device_of(*args)
     arrays = [
         array(a, copy=None, subok=subok, device=None if isinstance(a, ndarray) else device)
         for a in args

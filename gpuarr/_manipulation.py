@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from gpuarr._core import array, as_ndarray, as_ndarrays, ndarray
+from gpuarr._fallback import admits_other_data, defers_to_containers
 from gpuarr._types import outline
 from gpuarr._typing import Axes, DeviceLike, Order, Shape
 
@@ -30,6 +31,7 @@ def size(a: ArrayLike, axis: int | None = None) -> int:
     return np.size(_outlined(a), axis)
 
 
+@admits_other_data
 def reshape(
     a: ArrayLike, /, shape: Shape, order: Order = "C", *, copy: bool | None = None
 ) -> ndarray:
@@ -37,11 +39,14 @@ def reshape(
     return as_ndarray(a).reshape(shape, order=order, copy=copy)
 
 
+@admits_other_data
 def ravel(a: ArrayLike, order: Order = "C") -> ndarray:
     """Return the elements in one contiguous dimension, as a view where possible."""
     return as_ndarray(a).ravel(order)
 
 
+@defers_to_containers
+@admits_other_data
 def transpose(a: ArrayLike, axes: Axes | None = None) -> ndarray:
     """Return a view with the axes in the given order, by default reversed."""
     return as_ndarray(a).transpose(axes)
@@ -57,6 +62,8 @@ def swapaxes(a: ArrayLike, axis1: SupportsIndex, axis2: SupportsIndex) -> ndarra
     return as_ndarray(a).swapaxes(axis1, axis2)
 
 
+@defers_to_containers
+@admits_other_data
 def squeeze(a: ArrayLike, axis: Axes | None = None) -> ndarray:
     """Return a view without the given axes of length 1, by default without any."""
     return as_ndarray(a).squeeze(axis)
@@ -75,6 +82,7 @@ def _each(arrays: tuple[ArrayLike, ...], change: Callable[[ndarray], ndarray]) -
 def atleast_1d(a: ArrayLike, /) -> ndarray: ...
 @overload
 def atleast_1d(*arys: ArrayLike) -> tuple[ndarray, ...]: ...
+@admits_other_data
 def atleast_1d(*arys: ArrayLike) -> Any:
     """Return each array with at least one axis."""
     return _each(arys, lambda a: with_leading_axes(a, 1))
@@ -84,6 +92,7 @@ def atleast_1d(*arys: ArrayLike) -> Any:
 def atleast_2d(a: ArrayLike, /) -> ndarray: ...
 @overload
 def atleast_2d(*arys: ArrayLike) -> tuple[ndarray, ...]: ...
+@admits_other_data
 def atleast_2d(*arys: ArrayLike) -> Any:
     """Return each array with at least two axes. A vector becomes a row."""
     return _each(arys, lambda a: with_leading_axes(a, 2))

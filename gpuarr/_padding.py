@@ -88,7 +88,9 @@ def _fill_mirrored(lines: ndarray, width: int, length: int, repeats_edge: bool, 
 
 def _fill(lines: ndarray, width: int, length: int, mode: str, option: Any) -> None:
     if mode == "constant":
-        lines[:width] = option
+        # As in NumPy, -1 in an unsigned array is its largest number.
+        wraps = lines.dtype.kind in "iu" and isinstance(option, int | np.integer)
+        lines[:width] = np.asarray(option).astype(lines.dtype)[()] if wraps else option
     elif mode == "linear_ramp":
         _fill_ramp(lines, width, option)
     elif mode in _STATISTICS:

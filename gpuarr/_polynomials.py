@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from gpuarr import _core
 from gpuarr._core import arange, as_ndarray, as_ndarray_beside, as_ndarrays, ndarray, ones, zeros
 from gpuarr._correlation import convolve
+from gpuarr._crossing import to_host
 from gpuarr._editing import trim_zeros
 from gpuarr._joining import concatenate
 from gpuarr._manipulation import atleast_1d
@@ -35,6 +36,7 @@ def _keeping_class(function: Callable[_P, Any]) -> Callable[_P, Any]:
         result = function(*map(_bare, args), **bare)
         if not any(isinstance(x, np.poly1d) for x in (*args, *keywords.values())):
             return result
+        result = to_host(result)  # the class keeps its coefficients there
         return tuple(map(np.poly1d, result)) if isinstance(result, tuple) else np.poly1d(result)
 
     return call

@@ -123,3 +123,17 @@ def array2string(
         if isinstance(a, ndarray):
             return _format_elements(a, **options)
         return np.array2string(asnumpy(a), **options)
+
+
+def _number(x: Any) -> Any:
+    return asnumpy(x)[()]
+
+
+def format_float_positional(x: Any, *args: Any, **keywords: Any) -> str:
+    """As `numpy.format_float_positional`, with the digits of the number's own dtype."""
+    return np.format_float_positional(_number(x), *args, **keywords)
+
+
+def format_float_scientific(x: Any, *args: Any, **keywords: Any) -> str:
+    """As `numpy.format_float_scientific`, with the digits of the number's own dtype."""
+    return np.format_float_scientific(_number(x), *args, **keywords)

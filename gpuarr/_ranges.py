@@ -6,14 +6,10 @@ from typing import Any, SupportsIndex
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from gpuarr._core import arange, asarray, asnumpy, moveaxis, ndarray
+from gpuarr._core import arange, asarray, asnumpy, device_of, moveaxis, ndarray
 from gpuarr._types import is_weak
 from gpuarr._typing import DeviceLike
 from gpuarr._ufuncs import floor, power
-
-
-def _device_of(*ends: object) -> DeviceLike:
-    return next((end.device for end in ends if isinstance(end, ndarray)), None)
 
 
 def linspace(
@@ -36,7 +32,7 @@ def linspace(
     if count < 0:
         raise ValueError(f"linspace: the number of samples must not be negative, but is {count}")
     if device is None:
-        device = _device_of(start, stop)
+        device = device_of(start, stop)
 
     # The ends are few, so NumPy does their arithmetic. Python's numbers stay weak.
     first, last = (
@@ -76,7 +72,7 @@ def logspace(
     axis: SupportsIndex = 0,
 ) -> ndarray:
     """Return `base` to the powers that `linspace` gives."""
-    device = _device_of(start, stop, base)
+    device = device_of(start, stop, base)
     first, last, radix = (x if is_weak(x) else asnumpy(x) for x in (start, stop, base))
     if np.ndim(radix):
         # The numbers' axis goes at one place among all of the axes that the three broadcast to.
@@ -105,7 +101,7 @@ def geomspace(
     first, last = first / direction, last / direction
 
     ends = np.log10(first), np.log10(last)
-    samples = power(10.0, linspace(*ends, num, endpoint, device=_device_of(start, stop)))
+    samples = power(10.0, linspace(*ends, num, endpoint, device=device_of(start, stop)))
     samples[:1] = first
     if endpoint and len(samples) > 1:
         samples[-1] = last

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from gpuarr import _core
 from gpuarr._core import as_ndarray, broadcast_to, moveaxis, ndarray
 from gpuarr._crossing import to_host
+from gpuarr._fallback import admits_other_data
 from gpuarr._flat import fill_cyclically
 from gpuarr._manipulation import with_leading_axes
 
@@ -26,6 +27,7 @@ def _integers(numbers: ArrayLike) -> list[int]:
     return list(map(operator.index, host.reshape(-1)))
 
 
+@admits_other_data
 def flip(m: ArrayLike, axis: _Axes = None) -> ndarray:
     """Return a view that is reversed along the given axes, by default all."""
     m = as_ndarray(m)
@@ -49,7 +51,7 @@ def rot90(m: ArrayLike, k: int = 1, axes: Sequence[int] = (0, 1)) -> ndarray:
     if len(axes) != 2:
         raise ValueError(f"rot90() turns in a plane of two axes, not {len(axes)}")
     first, second = normalize_axis_tuple(axes, m.ndim)
-    turned = flip(m, [(), (second,), (first, second), (first,)][k % 4])
+    turned = flip(m, [(), (second,), (first, second), (first,)][int(k % 4)])
     return turned.swapaxes(first, second) if k % 2 else turned
 
 
@@ -61,6 +63,7 @@ def rollaxis(a: ArrayLike, axis: int, start: int = 0) -> ndarray:
     return moveaxis(a, axis, start - (axis < start))
 
 
+@admits_other_data
 def roll(a: ArrayLike, shift: ArrayLike, axis: _Axes = None) -> ndarray:
     """Shift the elements along axes, or along the flattened array, wrapping round at the end."""
     a = as_ndarray(a)
@@ -70,13 +73,14 @@ def roll(a: ArrayLike, shift: ArrayLike, axis: _Axes = None) -> ndarray:
     if type(shift) is int and type(axis) is int:
         pairs = [(shift, axis)]
     else:
-        pairs = list(np.broadcast(_integers(np.asarray(to_host(shift), int)), axis))
+        pairs = list(np.broadcast(_integers(np.asarray(to_host(shift), int)), to_host(axis)))
     for by, along in pairs:
         along = normalize_axis_index(along, a.ndim)
         shifts[along] = (shifts[along] + by) % max(a.shape[along], 1)
     return _core.rolled(a, shifts)
 
 
+@admits_other_data
 def tile(A: ArrayLike, reps: ArrayLike) -> ndarray:
     """Return `A` repeated as a whole, `reps` times along each axis."""
     counts = _integers(reps)

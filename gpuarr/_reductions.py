@@ -9,6 +9,7 @@ from typing import SupportsIndex
 from numpy.typing import ArrayLike, DTypeLike
 
 from gpuarr._core import as_ndarray, ndarray
+from gpuarr._fallback import admits_other_data, defers_to_containers
 from gpuarr._typing import ReducedAxes
 
 
@@ -21,6 +22,7 @@ def _choose_ddof(ddof: float, correction: float | None) -> float:
     return correction
 
 
+@defers_to_containers
 def sum(
     a: ArrayLike,
     axis: ReducedAxes = None,
@@ -34,6 +36,7 @@ def sum(
     return as_ndarray(a).sum(axis, dtype, out, keepdims, initial, where)
 
 
+@defers_to_containers
 def prod(
     a: ArrayLike,
     axis: ReducedAxes = None,
@@ -47,6 +50,7 @@ def prod(
     return as_ndarray(a).prod(axis, dtype, out, keepdims, initial, where)
 
 
+@defers_to_containers
 def mean(
     a: ArrayLike,
     axis: ReducedAxes = None,
@@ -60,6 +64,7 @@ def mean(
     return as_ndarray(a).mean(axis, dtype, out, keepdims, where=where)
 
 
+@defers_to_containers
 def var(
     a: ArrayLike,
     axis: ReducedAxes = None,
@@ -77,6 +82,7 @@ def var(
     return as_ndarray(a).var(axis, dtype, out, ddof, keepdims, where=where, mean=mean)
 
 
+@defers_to_containers
 def std(
     a: ArrayLike,
     axis: ReducedAxes = None,
@@ -94,6 +100,8 @@ def std(
     return as_ndarray(a).std(axis, dtype, out, ddof, keepdims, where=where, mean=mean)
 
 
+@defers_to_containers
+@admits_other_data
 def min(
     a: ArrayLike,
     axis: ReducedAxes = None,
@@ -106,6 +114,8 @@ def min(
     return as_ndarray(a).min(axis, out, keepdims, initial, where)
 
 
+@defers_to_containers
+@admits_other_data
 def max(
     a: ArrayLike,
     axis: ReducedAxes = None,
@@ -125,6 +135,8 @@ def ptp(
     return as_ndarray(a).ptp(axis, out, keepdims)
 
 
+@defers_to_containers
+@admits_other_data
 def argmin(
     a: ArrayLike,
     axis: SupportsIndex | None = None,
@@ -136,6 +148,8 @@ def argmin(
     return as_ndarray(a).argmin(axis, out, keepdims=keepdims)
 
 
+@defers_to_containers
+@admits_other_data
 def argmax(
     a: ArrayLike,
     axis: SupportsIndex | None = None,
@@ -147,6 +161,7 @@ def argmax(
     return as_ndarray(a).argmax(axis, out, keepdims=keepdims)
 
 
+@defers_to_containers
 def any(
     a: ArrayLike,
     axis: ReducedAxes = None,
@@ -159,6 +174,7 @@ def any(
     return as_ndarray(a).any(axis, out, keepdims, where=where)
 
 
+@defers_to_containers
 def all(
     a: ArrayLike,
     axis: ReducedAxes = None,

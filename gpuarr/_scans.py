@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from gpuarr import _core
 from gpuarr._core import UFUNCS, empty, ndarray, where
+from gpuarr._fallback import defers_to_containers
 from gpuarr._outputs import check_out
 
 _Scan = Callable[[ndarray, int, DTypeLike | None, ndarray | None], ndarray]
@@ -47,6 +48,7 @@ def _cumulative(
     return out
 
 
+@defers_to_containers
 def cumsum(
     a: ArrayLike,
     axis: SupportsIndex | None = None,
@@ -57,6 +59,7 @@ def cumsum(
     return _core.as_ndarray_beside(a, out).cumsum(axis, dtype, out)
 
 
+@defers_to_containers
 def cumprod(
     a: ArrayLike,
     axis: SupportsIndex | None = None,

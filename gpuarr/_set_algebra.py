@@ -5,6 +5,7 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from gpuarr._core import as_ndarrays, ndarray, ones
+from gpuarr._fallback import admits_other_data
 from gpuarr._joining import concatenate
 from gpuarr._sets import isin, unique
 from gpuarr._sorting import sort
@@ -14,12 +15,14 @@ def _as_sets(ar1: ArrayLike, ar2: ArrayLike, assume_unique: bool) -> list[ndarra
     return [a.reshape(-1) if assume_unique else unique(a) for a in as_ndarrays(ar1, ar2)]
 
 
+@admits_other_data
 def union1d(ar1: ArrayLike, ar2: ArrayLike) -> ndarray:
     """Return the values that are in either array."""
     values: ndarray = unique(concatenate(as_ndarrays(ar1, ar2), None))
     return values
 
 
+@admits_other_data
 def intersect1d(
     ar1: ArrayLike, ar2: ArrayLike, assume_unique: bool = False, return_indices: bool = False
 ) -> Any:
@@ -42,6 +45,7 @@ def intersect1d(
     )
 
 
+@admits_other_data
 def setdiff1d(ar1: ArrayLike, ar2: ArrayLike, assume_unique: bool = False) -> ndarray:
     """Return the values of `ar1` that are not in `ar2`; with `assume_unique`, in their order."""
     first, second = as_ndarrays(ar1, ar2)

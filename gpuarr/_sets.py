@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from gpuarr import _core
 from gpuarr._blocks import block_size, blocks
 from gpuarr._core import arange, as_ndarray, empty, moveaxis, ndarray, ones, zeros
+from gpuarr._fallback import admits_other_data
 from gpuarr._ufuncs import equal, isnan, minimum, not_equal, subtract
 
 # Each column is a sort of its own, so many are first merged into a few, in a few sorts.
@@ -192,6 +193,7 @@ def _unique(
     return tuple(result for result in results if result is not None)
 
 
+@admits_other_data
 def unique(
     ar: ArrayLike,
     return_index: bool = False,
@@ -241,6 +243,7 @@ def _look_up(table: ndarray, values: ndarray) -> Any:
     return equal(cast, values) & _core.is_among(table, cast)
 
 
+@admits_other_data
 def isin(
     element: ArrayLike,
     test_elements: ArrayLike,
@@ -253,6 +256,8 @@ def isin(
 
     `assume_unique` and `kind` are hints that cannot change the result, and one method serves all.
     """
+    if isinstance(test_elements, set | frozenset):
+        raise TypeError("isin() would take a set for one object, and find nothing: pass a list")
     element = _plain(_core.as_ndarray_beside(element, test_elements))
     tests = _plain(_core.as_ndarray_beside(test_elements, element))
     if kind not in (None, "sort", "table"):

@@ -11,10 +11,12 @@ from numpy.typing import ArrayLike
 
 from gpuarr import _core
 from gpuarr._core import array, as_ndarray, ndarray
+from gpuarr._fallback import admits_other_data, defers_to_containers
 
 _SortKind = Literal["quicksort", "mergesort", "heapsort", "stable"] | None
 
 
+@admits_other_data
 def sort(
     a: ArrayLike,
     axis: SupportsIndex | None = -1,
@@ -28,6 +30,8 @@ def sort(
     return _core.sorted_copy(as_ndarray(a), axis, kind, order, stable, descending)
 
 
+@defers_to_containers
+@admits_other_data
 def argsort(
     a: ArrayLike,
     axis: SupportsIndex | None = -1,
@@ -41,6 +45,7 @@ def argsort(
     return as_ndarray(a).argsort(axis, kind, order, stable=stable, descending=descending)
 
 
+@admits_other_data
 def lexsort(keys: ndarray | Sequence[ArrayLike], axis: SupportsIndex = -1) -> ndarray:
     """Return the indices that sort by the last key, with ties settled by the keys before it."""
     given = list(keys)
@@ -73,6 +78,7 @@ def argpartition(
     return _core.as_ndarray_beside(a, kth).argpartition(kth, axis, kind, order)
 
 
+@admits_other_data
 def searchsorted(
     a: ArrayLike,
     v: ArrayLike,

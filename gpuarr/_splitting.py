@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from gpuarr._axes import part
 from gpuarr._core import as_ndarray, moveaxis, ndarray
 from gpuarr._crossing import to_host
+from gpuarr._fallback import admits_other_data
 
 _Cuts = SupportsIndex | Sequence[SupportsIndex] | ArrayLike
 
@@ -18,6 +19,7 @@ def _is_count(cuts: Any) -> bool:
     return getattr(cuts, "ndim", None) == 0 or not hasattr(cuts, "__len__")
 
 
+@admits_other_data
 def array_split(ary: ArrayLike, indices_or_sections: _Cuts, axis: int = 0) -> list[ndarray]:
     """Cut at the given positions, or into that many parts, of which the first may be longer."""
     a, cuts = as_ndarray(ary), to_host(indices_or_sections)
@@ -31,6 +33,7 @@ def array_split(ary: ArrayLike, indices_or_sections: _Cuts, axis: int = 0) -> li
     return [part(a, axis, *ends) for ends in itertools.pairwise([0, *cuts, None])]
 
 
+@admits_other_data
 def split(ary: ArrayLike, indices_or_sections: _Cuts, axis: int = 0) -> list[ndarray]:
     """Cut at the given positions, or into that many equal parts."""
     a, cuts = as_ndarray(ary), to_host(indices_or_sections)

@@ -1,5 +1,6 @@
 """The triangles of matrices. Their masks are comparisons of two ranges, and are never stored."""
 
+import operator
 from collections.abc import Callable
 
 from numpy.typing import ArrayLike, DTypeLike
@@ -8,8 +9,8 @@ from gpuarr._core import arange, as_ndarray, ndarray, ones, where
 
 
 def _is_lower(rows: int, columns: int | None, k: int, like: ndarray | None = None) -> ndarray:
-    columns = rows if columns is None else columns
-    k = max(min(k, columns), -rows)
+    rows, columns = operator.index(rows), operator.index(rows if columns is None else columns)
+    k = max(min(operator.index(k), columns), -rows)
     return arange(rows, like=like)[:, None] + k >= arange(columns, like=like)
 
 
@@ -40,7 +41,7 @@ def tril(m: ArrayLike, k: int = 0) -> ndarray:
 def triu(m: ArrayLike, k: int = 0) -> ndarray:
     """Return a copy with zeros below the `k`-th diagonal of the last two axes."""
     m = as_ndarray(m)
-    return where(_lower_part_of(m, k - 1), m.dtype.type(0), m)
+    return where(_lower_part_of(m, operator.index(k) - 1), m.dtype.type(0), m)
 
 
 def tril_indices(n: int, k: int = 0, m: int | None = None) -> tuple[ndarray, ...]:
@@ -50,7 +51,7 @@ def tril_indices(n: int, k: int = 0, m: int | None = None) -> tuple[ndarray, ...
 
 def triu_indices(n: int, k: int = 0, m: int | None = None) -> tuple[ndarray, ...]:
     """Return the indices on and above the `k`-th diagonal of an `n` by `m` matrix."""
-    return (~_is_lower(n, m, k - 1)).nonzero()
+    return (~_is_lower(n, m, operator.index(k) - 1)).nonzero()
 
 
 def _matrix(arr: ArrayLike) -> ndarray:
@@ -67,7 +68,7 @@ def tril_indices_from(arr: ArrayLike, k: int = 0) -> tuple[ndarray, ...]:
 
 def triu_indices_from(arr: ArrayLike, k: int = 0) -> tuple[ndarray, ...]:
     """Return the indices on and above the `k`-th diagonal of `arr`."""
-    return (~_lower_part_of(_matrix(arr), k - 1)).nonzero()
+    return (~_lower_part_of(_matrix(arr), operator.index(k) - 1)).nonzero()
 
 
 def mask_indices(

@@ -1,6 +1,7 @@
 """NumPy's assertions, for gpuarr arrays too. They are compared on the host, in strict mode too."""
 
 from gpuarr._assertions import (
+    assert_,
     assert_allclose,
     assert_almost_equal,
     assert_approx_equal,
@@ -15,6 +16,7 @@ from gpuarr._assertions import (
 )
 
 __all__ = [
+    "assert_",
     "assert_allclose",
     "assert_almost_equal",
     "assert_approx_equal",

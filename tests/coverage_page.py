@@ -16,7 +16,10 @@ Generated from the code by `python -m tests.coverage_page > docs/coverage.md`.
 ON_DEVICE = "On the device"
 GROUPS = {
     ON_DEVICE: "Their arrays stay where they are.",
-    "Input and output": "These move elements between the device and files, buffers or text.",
+    "Input and output": (
+        "These move elements between the device and files, buffers or text. `poly1d` is NumPy's: "
+        "it copies its coefficients to the host, and evaluates gpuarr arrays on their device."
+    ),
     "No elements involved": (
         "Dtypes, constants, settings and questions about types. Most are NumPy's own objects."
     ),
@@ -52,8 +55,8 @@ def group_of(name):
     ours = getattr(ga, name)
     if ours is ga.vectorize:
         return "On the host"
-    if ours is ga.poly1d:  # NumPy's class, whose arithmetic goes through our functions
-        return ON_DEVICE
+    if ours is ga.poly1d:
+        return "Input and output"
     if ours is getattr(np, name, None) or ours is ga.show_config:
         return "No elements involved"
     module = getattr(ours, "__module__", "").removeprefix("gpuarr.").partition(".")[0]

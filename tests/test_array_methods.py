@@ -101,6 +101,23 @@ def test_bad_arguments(source):
     check_refused(source, **arrays())
 
 
+def test_no_write_goes_to_a_hidden_copy():
+    host, tricks = np.array([np.nan, 1, 2, 3]), ga.lib.stride_tricks
+    with pytest.raises(ValueError, match="copy=False"):
+        ga.nan_to_num(host, copy=False)
+    with pytest.raises(TypeError, match="writes into a gpuarr array"):
+        tricks.sliding_window_view(host, 2, writeable=True)
+    with pytest.raises(ValueError, match="other strides"):
+        tricks.as_strided(host[::2], (2,), (16,))
+    assert not tricks.as_strided(host, (2,), (16,)).flags.writeable
+
+
+def test_a_number_is_formatted_with_its_own_precision():
+    assert check(
+        "np.format_float_positional(v[0]), np.format_float_scientific(v[0])", v=np.float32([0.1])
+    )
+
+
 def test_a_shape_that_needs_a_copy_is_refused():
     x = ga.ones((2, 3)).T
     with pytest.raises(AttributeError, match="use reshape"):

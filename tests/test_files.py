@@ -5,6 +5,7 @@ import io
 import os
 import pickle
 import stat
+import tempfile
 import threading
 import tracemalloc
 import zipfile
@@ -227,6 +228,38 @@ def test_saving_keeps_links_and_permissions(tmp_path):
     assert stat.S_IMODE(target.stat().st_mode) == 0o640
     assert (tmp_path / "new.npy").stat().st_mode == usual
     assert np.load(target).tolist() == [1, 1]
+
+
+def test_an_open_temporary_file_sees_what_is_saved_under_its_name(tmp_path):
+    with tempfile.NamedTemporaryFile(dir=tmp_path, suffix=".npy") as file:
+        ga.save(file.name, ga.arange(3))
+        assert_same(ga.load(file), np.arange(3))
+
+
+def test_gzip_records_the_files_own_name(tmp_path):
+    ga.savetxt(tmp_path / "table.txt.gz", ga.ones(1))
+    assert b"table.txt\0" in (tmp_path / "table.txt.gz").read_bytes()
+
+
+def test_bytes_go_to_a_file_that_is_open_for_text(tmp_path):
+    with (tmp_path / "a").open("w") as file:
+        file.write("a")
+        ga.arange(98, 100, dtype="uint8").tofile(file)
+    assert (tmp_path / "a").read_text() == "abc"
+
+
+def test_our_numbers_are_saved_among_other_objects():
+    assert npy_bytes([ga.ones(1)[0], None], ga) == npy_bytes([np.float64(1), None])
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA, 99])
+def test_a_wrong_compression_method_is_a_value_error(method):
+    stream = io.BytesIO()
+    ga.savez(stream, a=ga.ones(5000))
+    archive = ga.load(io.BytesIO(stream.getvalue()))
+    archive.zip.infolist()[0].compress_type = method
+    with pytest.raises(ValueError, match="damaged"):
+        archive["a"]
 
 
 def test_saving_to_a_named_pipe_writes_into_it(tmp_path):

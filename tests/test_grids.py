@@ -41,6 +41,8 @@ def test_structure(source):
     "np.indices(()), np.indices((0, 2)), np.diag_indices(3, 3)",
     "np.tril_indices(4, -1, 3), np.triu_indices(3, 1), np.triu_indices(0)",
     "np.eye(2, k=2**63), np.tri(2, k=2**62), np.tri(2, k=-(2**62))",
+    "n, k = np.uint8(3), np.uint8(0); np.tri(n), np.triu_indices(n), np.tril_indices(n, k)",
+    "np.diag([1, 2], np.uint8(1))",
     "np.mask_indices(4, np.triu, 1)",
     "np.unravel_index(np.arange(24).reshape(2, 12), (2, 3, 4))",
     "np.unravel_index([5, 23], (2, 3, 4), 'F'), np.unravel_index(7, (3, 3))",

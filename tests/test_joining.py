@@ -113,6 +113,7 @@ MODES = ["edge", "wrap", "reflect", "symmetric", "constant", "maximum", "minimum
     "np.pad(m, np.asarray([1, 2])), np.pad(e, 1), np.pad(s, 1)",
     "np.pad(e, ((0, 0), (1, 1)), 'edge')",
     "np.pad(m, 2, 'maximum', stat_length=((1, 2), (9, 3)))",
+    "np.pad(m, 1, constant_values=-1)",
     "np.pad(m, 2, 'empty')[2:-2, 2:-2]",
     "np.pad(m, (1, 2), lambda line, width, axis, k: line[: width[0]].fill(axis + k['x']), x=1)",
 )
@@ -180,6 +181,7 @@ def test_results_have_numpys_memory_order(source, order):
     ("source", "launches"),
     [
         ("np.concatenate([a * 2, a + 1], 1)", 2),
+        ("np.append(a.T * 2, a.T)", 2),
         ("np.stack([a * 2, a + 1])", 2),
         ("np.block([[a * 2, a], [a, a + 1]])", 4),
         ("np.roll(a * 2, 1, 0)", 2),

@@ -54,6 +54,23 @@ def test_submodules_are_reached(source):
     assert_same(got, eval(source, {"np": np, "x": h, "h": h}), rtol=1e-11)
 
 
+@cases(
+    *("np.average([v, v], 0, [1, 2])", "np.corrcoef([v, v])", "np.polyval([s, 1.0], 2.0)"),
+    *("np.isclose(1.0, [s, s])", "np.r_[[s, s], 0:3]", "np.add([v], 1)", "np.geomspace([s], 9)"),
+    *("np.sum(v.flat)", "np.concatenate([v.flat, [1]])", "v * v.flat", "np.percentile(v, [s, s])"),
+    *("np.roll(v, 1, np.argmin(v))", "np.lib.stride_tricks.sliding_window_view(v, (v.argmax(),))"),
+    *("np.tril(v)", "np.pad(v, 2, 'linear_ramp')", "np.delete(v, [0])", "np.insert(v, [0, 1], 2)"),
+    *("np.packbits(v > 1)", "np.interp([1.5], v, [1, 2, 3])", "np.polyfit(v, [1, 2, 4], 1)"),
+)
+def test_results_are_on_the_operands_device_and_nothing_is_copied_implicitly(source, monkeypatch):
+    v = ga.arange(1.0, 4)
+    monkeypatch.setattr(ga.config, "device", "cuda:63")
+    monkeypatch.setattr(ga.config, "strict", True)
+    got = eval(source, {"np": ga, "v": v, "s": v[0]})
+    assert got.device == v.device
+    assert_same(got, eval(source, {"np": np, "v": v.get(), "s": v.get()[0]}), rtol=1e-13)
+
+
 def test_like_gives_the_device():
     x = ga.ones(1, device="cpu")
     for xp in (np, ga):
@@ -112,6 +129,7 @@ HOST_ONLY = cases(
     "np.polynomial.polynomial.polyval2d(x, x, [[1, 2], [3, 4]])",
     "xp.vectorize(lambda a, b: a if a > b else b)(x, b=1.5)",
     "xp.vectorize(otypes=[int])(round)(x)",
+    "__import__('scipy.special').special.jv(1, x)",
 )
 
 
@@ -138,6 +156,49 @@ def test_strict_mode_forbids_a_function_on_the_host(source):
 def test_our_arrays_beside_other_data_become_numpys():
     with pytest.warns(UserWarning, match="where of data that are not numbers runs on the host"):
         assert np.where(ga.arange(2) > 0, "yes", "no").tolist() == ["no", "yes"]
+
+
+@pytest.mark.filterwarnings("ignore:.*data that are not numbers")
+@cases(
+    *("np.ravel(things)", "np.atleast_1d(None)", "np.unique(['b', 'a', 'b'])", "np.argsort(names)"),
+    *("np.where(np.arange(2) > 0, 'y', 'n')", "np.concatenate([names, ['c']])", "np.diff(days)"),
+    *("np.isin(names, ['a'])", "np.repeat(names, np.arange(2))", "np.max(days)"),
+)
+def test_common_functions_of_strings_dates_and_objects_are_numpys(source):
+    data = {
+        "things": np.array([[len, abs]]),
+        "names": ["b", "a"],
+        "days": np.array([1, 5], "M8[D]"),
+    }
+    got, want = (eval(source, {"np": xp, **data}) for xp in (ga, np))
+    assert type(got) is type(want)
+    np.testing.assert_array_equal(got, want, strict=True)
+
+
+@cases(
+    *(f"np.{name}(s)" for name in ("sum", "mean", "std", "max", "argmax", "cumsum", "sqrt")),
+    *("np.subtract(s, s[::-1])", "np.clip(s, 2, None)", "np.round(a=s / 7, decimals=1)"),
+    *("np.mean(s.to_frame(), axis=0)", "np.sin(s.to_xarray()).to_series()"),
+    "np.multiply(np.arange(3), s)",
+)
+def test_labelled_arrays_keep_their_meaning(source):
+    import pandas as pd
+
+    series = pd.Series([1, np.nan, 4], [2, 1, 0])
+    got, want = (eval(source, {"np": xp, "s": series}) for xp in (ga, np))
+    assert type(got) is type(want)
+    assert got.equals(want) if isinstance(want, pd.Series) else got == want
+
+
+@pytest.mark.parametrize("key", [np.s_[:, 0], np.s_[::-2, 1::3], np.s_[5:, None, ::-1]], ids=str)
+def test_numpys_as_strided_sees_the_strides_that_it_was_given(key):
+    def pairs(xp):
+        view = xp.arange(600.0).reshape(20, 30)[key]
+        shape, strides = (2, len(view) - 1, *view.shape[1:]), (view.strides[0], *view.strides)
+        return np.lib.stride_tricks.as_strided(view, shape, strides)
+
+    np.testing.assert_array_equal(pairs(ga), pairs(np))
+    assert not pairs(ga).flags.writeable
 
 
 @cases(
@@ -176,6 +237,7 @@ def test_assertions_take_our_arrays():
     *("axes.hist(line, bins=xp.linspace(0, 1, 4))", "axes.contourf(line, line, image)"),
     *("axes.pcolormesh(*xp.meshgrid(line, line), image)", "axes.errorbar(line, line, line / 9)"),
     *("axes.fill_between(line, 0, line)", "axes.bar(xp.arange(8), line)", "axes.axhline(line[2])"),
+    "axes.figure.add_subplot(projection='3d').plot_surface(line, line[:, None], image)",
     *("axes.semilogy(line + 1)", "axes.set_xlim(line.min(), line.max())", "axes.boxplot(image)"),
 )
 def test_matplotlib_draws_the_same_picture(source):

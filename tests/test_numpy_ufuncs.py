@@ -133,10 +133,21 @@ def test_numpys_reductions_stay_on_the_device(name, axis):
     assert_same(function(ga.asarray(SMALL), axis), function(SMALL, axis))
 
 
-@pytest.mark.parametrize("call", [np.isnat, np.frompyfunc(abs, 1, 1)])
-def test_everything_else_is_declined(call):
-    with pytest.raises(TypeError, match="NotImplemented"):
-        call(ga.ones(2))
+@pytest.mark.filterwarnings("ignore:.*runs on the host")
+def test_every_other_ufunc_runs_on_the_host(device):
+    from scipy.special import eval_legendre, fresnel
+
+    host = np.linspace(0, 1, 4)
+    x, out = ga.asarray(host), ga.empty(4)
+    assert_same(eval_legendre(2, x), eval_legendre(2, host))
+    sines, cosines = fresnel(x, out=(None, out))
+    assert cosines is out
+    assert sines.device == device
+    assert_same(out, fresnel(host)[1])
+    eval_legendre.at(x, [1], 0.5)
+    eval_legendre.at(host, [1], 0.5)
+    assert_same(x, host)
+    assert np.frompyfunc(str, 1, 1)(ga.arange(2)).tolist() == ["0", "1"]
 
 
 def test_types_with_their_own_arithmetic_get_their_turn():

@@ -5,12 +5,19 @@
 #include "array/access.hpp"
 #include "array/elementwise.hpp"
 #include "array/indexing.hpp"
+#include "array/reshape.hpp"
 #include "array/views.hpp"
 #include "core/error.hpp"
 #include "core/iteration_plan.hpp"
 
 namespace gpuarr {
 namespace {
+
+void lengthen(int64_t& length, int64_t added) {
+  if (__builtin_add_overflow(length, added, &length)) {
+    fail(ErrorKind::Value, "the joined array would be too large");
+  }
+}
 
 Dims joined_shape(std::span<const Array> parts, size_t axis) {
   Dims shape = parts[0].shape();
@@ -21,9 +28,7 @@ Dims joined_shape(std::span<const Array> parts, size_t axis) {
       fail(ErrorKind::Value, "cannot join along axis ", axis, ": array 0 has shape ",
            parts[0].shape(), " and array ", i, " has shape ", parts[i].shape());
     }
-    if (__builtin_add_overflow(shape[axis], parts[i].shape()[axis], &shape[axis])) {
-      fail(ErrorKind::Value, "the joined array would be too large");
-    }
+    lengthen(shape[axis], parts[i].shape()[axis]);
   }
   return shape;
 }
@@ -50,6 +55,19 @@ Dims axis_order_of(std::span<const Array> parts) {
   return joined_axis_order(strides);
 }
 
+Array destination_for(std::span<const Array> parts, const Dims& shape, const Dims& axis_order,
+                      const JoinOptions& options) {
+  const DType dtype = joined_dtype(parts, options);
+  const Device device = (options.out != nullptr ? *options.out : parts[0]).device();
+  for (const Array& part : parts) check_device(part, device);
+  if (options.out == nullptr) return Array::empty(shape, dtype, device, axis_order);
+  if (options.out->shape() != shape) {
+    fail(ErrorKind::Value, "out has shape ", options.out->shape(), ", not ", shape);
+  }
+  check_writeable(*options.out);
+  return *options.out;
+}
+
 // Each shifted axis from `axis` on halves the block that is left to copy.
 void roll_into(const Array& destination, const Array& source, const Dims& shifts, size_t axis) {
   if (axis == source.ndim()) return assign(destination, source);
@@ -70,22 +88,26 @@ Array concatenate(std::span<const Array> parts, int64_t axis, const JoinOptions&
   if (parts[0].ndim() == 0) fail(ErrorKind::Value, "0-d arrays cannot be concatenated");
   axis = normalize_axis(axis, parts[0].ndim());
   const Dims shape = joined_shape(parts, axis);
-  const DType dtype = joined_dtype(parts, options);
-  const Device device = (options.out != nullptr ? *options.out : parts[0]).device();
-  for (const Array& part : parts) check_device(part, device);
-  if (options.out != nullptr && options.out->shape() != shape) {
-    fail(ErrorKind::Value, "out has shape ", options.out->shape(), ", not ", shape);
-  }
-
-  Array result = options.out != nullptr
-                     ? *options.out
-                     : Array::empty(shape, dtype, device, axis_order_of(parts));
-  check_writeable(result);
+  Array result = destination_for(parts, shape, axis_order_of(parts), options);
   if (result.size() == 0) return result;
   int64_t first = 0;
   for (const Array& part : parts) {
     assign(slice(result, axis, first, part.shape()[axis]), part);
     first += part.shape()[axis];
+  }
+  return result;
+}
+
+Array concatenate_flat(std::span<const Array> parts, const JoinOptions& options) {
+  if (parts.empty()) fail(ErrorKind::Value, "need at least one array to concatenate");
+  int64_t length = 0;
+  for (const Array& part : parts) lengthen(length, part.size());
+  Array result = destination_for(parts, {length}, {0}, options);
+  int64_t first = 0;
+  for (const Array& part : parts) {
+    // A vector has a view in every shape, where the part may have no flat one.
+    assign(reshaped(slice(result, 0, first, part.size()), part.shape()), part);
+    first += part.size();
   }
   return result;
 }

@@ -17,8 +17,11 @@ struct JoinOptions {
   Casting casting = Casting::SameKind;
 };
 
-// Along an axis that the parts have, and along a new one.
+// Along an axis that the parts have.
 Array concatenate(std::span<const Array> parts, int64_t axis, const JoinOptions& options);
+// Each part in C order, as one vector.
+Array concatenate_flat(std::span<const Array> parts, const JoinOptions& options);
+// Along a new axis.
 Array stack(std::span<const Array> parts, int64_t axis, const JoinOptions& options);
 
 // `shifts` has one entry for each axis.

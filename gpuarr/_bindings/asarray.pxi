@@ -4,6 +4,8 @@ import sys
 
 from gpuarr._cpp.core cimport Device, DeviceType, DType, Order, kMaxDims
 
+from gpuarr._errors import ForeignDataError
+
 
 cdef inline ndarray as_array(object obj):
     """One of our arrays as it is; anything else as a new one on the default device."""
@@ -39,6 +41,20 @@ cdef bint has_own_arithmetic(object obj) except -1:
     return override is not PLAIN_ARRAY_UFUNC or isinstance(obj, np.matrix)
 
 
+cpdef bint is_container(object obj) except -1:
+    """Whether this is like pandas's or xarray's objects, whose labels conversion would lose."""
+    return not cnp.PyArray_Check(obj) and has_own_arithmetic(obj) and not is_foreign_gpu_array(obj)
+
+
+cdef class FlatView:
+    """The base of `flatiter`, by which conversions know that its elements are on a device."""
+
+    cdef readonly ndarray base
+
+    def __cinit__(self, ndarray base not None):
+        self.base = base
+
+
 cdef int check_subok(object obj, object subok) except -1:
     """No result is of a subclass. That matters only where the subclass computes in its own way."""
     if cnp.PyArray_Check(obj) and subok and has_own_arithmetic(obj):
@@ -56,6 +72,8 @@ cdef object device_among(object items, int depth=0):
     for item in items:
         if isinstance(item, ndarray):
             return item.device
+        if isinstance(item, FlatView):
+            return item.base.device
         if isinstance(item, (list, tuple)):
             device = device_among(item, depth + 1)
             if device is not None:
@@ -110,6 +128,8 @@ cdef ndarray convert(object obj, object dtype, Order order, object copy, object 
     """What `asarray` and `array` share. `copy` is True, False or None."""
     if isinstance(obj, ndarray):
         return convert_ours(obj, dtype, order, copy, device)
+    if isinstance(obj, FlatView):
+        return convert_ours(obj.base.flatten(), dtype, order, copy, device)
     if is_foreign_gpu_array(obj):
         shared = from_dlpack(obj, copy=False if copy is False else None)
         return convert_ours(shared, dtype, order, copy, device)
@@ -126,7 +146,6 @@ cdef ndarray convert(object obj, object dtype, Order order, object copy, object 
             return stack_items(obj, dtype, order, found if device is None else device)
     host = as_host_array(obj, dtype)
     if dtype is None and not supports_dtype(host.descr):
-        from gpuarr._errors import ForeignDataError
         raise ForeignDataError(refusal_of(host.descr))
     uploaded = empty_like_host(host, dtype, order, None, device)
     upload_into(uploaded, host)
@@ -188,7 +207,7 @@ def as_ndarray(a):
 
 def as_ndarray_beside(a, *others):
     """Like `as_ndarray`, but host data go to the device of the first of our arrays in `others`."""
-    return a if isinstance(a, ndarray) else as_array_on(a, device_for(others))
+    return a if isinstance(a, ndarray) else as_array_on(a, device_for((*others, a)))
 
 
 def as_ndarrays(*objects):
@@ -205,3 +224,8 @@ def is_scalar_value(obj):
 def holds_our_arrays(obj):
     """Whether this is one of our arrays, or nested lists and tuples with one among them."""
     return device_among((obj,)) is not None
+
+
+def device_of(*objects):
+    """The device of the first of our arrays among them, or else the default."""
+    return wrap_device(device_for(objects))

@@ -17,11 +17,16 @@ def where(condition, x=NOT_GIVEN, y=NOT_GIVEN, /):
         return nonzero_of(as_array(condition))
     if y is NOT_GIVEN:
         raise ValueError("where() takes both x and y, or neither")
-    cdef Device device = device_for((condition, x, y))
+    cdef tuple given = (condition, x, y)
+    cdef Device device = device_for(given)
     cdef UfuncInputs inputs
-    condition = read_operand(condition, device, &inputs[0])
-    x = read_operand(x, device, &inputs[1])
-    y = read_operand(y, device, &inputs[2])
+    try:
+        condition = read_operand(condition, device, &inputs[0])
+        x = read_operand(x, device, &inputs[1])
+        y = read_operand(y, device, &inputs[2])
+    except ForeignDataError:
+        from gpuarr._fallback import run_on_other_data
+        return run_on_other_data(np.where, given, {})
     cdef Array result
     with nogil:
         result = cpp_elementwise.where(inputs[0], inputs[1], inputs[2])

@@ -15,7 +15,8 @@ def joined(arrays, axis, bint is_new_axis, out, dtype, casting):
     options.casting = as_casting(casting)
     if dtype is not None:
         options.dtype = as_dtype(dtype)
-    cdef int64_t along = as_integer(axis)
+    cdef bint is_flat = axis is None and not is_new_axis
+    cdef int64_t along = 0 if is_flat else as_integer(axis)
     cdef Device device = device_for((*arrays, out))
     # These outlive the vector, so that no storage dies while the GIL is held.
     cdef list held = [as_array_on(part, device) for part in arrays]
@@ -27,6 +28,8 @@ def joined(arrays, axis, bint is_new_axis, out, dtype, casting):
         with nogil:
             if is_new_axis:
                 result = cpp_joining.stack(parts, along, options)
+            elif is_flat:
+                result = cpp_joining.concatenate_flat(parts, options)
             else:
                 result = cpp_joining.concatenate(parts, along, options)
     finally:

@@ -38,15 +38,19 @@ cdef object delivered(object result, object out):
 cdef object override_ufunc(object function, str method, tuple inputs, dict keywords):
     """NumPy has put any outputs in one tuple under "out", and a reduction's options by name."""
     counterpart = COUNTERPARTS.get(function) or special_counterpart(function)
-    if counterpart is None or not hasattr(counterpart, method):
-        return NotImplemented
-    cdef tuple outs = keywords.pop("out", None) or (None,) * function.nout
+    cdef tuple outs = keywords.get("out") or (None,) * function.nout
     cdef tuple operands = (*inputs, *outs, keywords.get("where"))
     for operand in operands:
         if has_own_arithmetic(operand):
             return NotImplemented
 
     cdef Device device = device_for(operands)
+    if counterpart is None:
+        from gpuarr._fallback import run_ufunc_on_host
+        return run_ufunc_on_host(function, method, inputs, keywords, wrap_device(device))
+    if not hasattr(counterpart, method):
+        return NotImplemented
+    keywords.pop("out", None)
     if method == "at":
         target = stand_in_for(inputs[0], device, True)
         counterpart.at(target, *inputs[1:])

@@ -10,7 +10,7 @@ from gpuarr._cpp.elementwise cimport OperandSpan, Ufunc, UfuncInputs, UfuncResul
 
 cdef inline bint is_operand(object obj) except -1:
     """Any other type gets its own chance to handle the operator."""
-    if isinstance(obj, (ndarray, float, int, complex, cnp.generic, list, tuple, range)):
+    if isinstance(obj, (ndarray, float, int, complex, cnp.generic, list, tuple, range, FlatView)):
         return True
     return cnp.PyArray_Check(obj) and not has_own_arithmetic(obj)
 

@@ -112,6 +112,10 @@ cdef cnp.ndarray download_implicitly(ndarray a, object dtype, object copy):
     if as_copy_mode(copy) is False:
         raise ValueError("a gpuarr array cannot become a NumPy array without a copy")
     check_implicit_download(a.array.device())
+    if not (has_order(a, Order.C) or has_order(a, Order.F)):
+        from gpuarr import _strides
+        if _strides.is_called_by_numpys_as_strided():
+            return _strides.host_copy_with_strides(a)
     host = download(a.array)
     return host if dtype is None else host.astype(dtype, copy=False)
 
@@ -159,7 +163,9 @@ def fetch_edges(ndarray a not None, int64_t count):
 
 def asnumpy(a):
     """Return `a` as a NumPy array: a copy if it is a gpuarr array, else ``numpy.asarray(a)``."""
-    return download((<ndarray>a).array) if isinstance(a, ndarray) else np.asarray(a)
+    if isinstance(a, ndarray) or (isinstance(a, (list, tuple)) and holds_our_arrays(a)):
+        return download(as_array(a).array)
+    return np.asarray(a)
 
 
 def check_download(ndarray a not None):

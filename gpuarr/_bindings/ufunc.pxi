@@ -56,7 +56,7 @@ cdef Device device_for(tuple objects) except *:
     for obj in objects:
         if isinstance(obj, ndarray):
             return (<ndarray>obj).array.device()
-    return as_device(None)
+    return as_device(device_among(objects))
 
 
 cdef const Array* as_output(object out) except? NULL:
@@ -239,6 +239,13 @@ cdef class ufunc:
                 f"{self.__name__}() takes from {nin} to {nin + nout} positional arguments "
                 f"but {len(args)} were given"
             )
+        for operand in args:
+            if is_container(operand) and hasattr(np, self.__name__):
+                given = {"out": out, "where": where, "casting": casting}
+                given = {name: given[name] for name in given if given[name] is not NOT_GIVEN}
+                given |= {"order": order} if order is not None else {}
+                given |= {"dtype": dtype} if dtype is not None else {}
+                return getattr(np, self.__name__)(*args, **given)
         if len(args) > nin:
             if out is not NOT_GIVEN:
                 raise TypeError("out was given both by position and by keyword")

@@ -15,5 +15,6 @@ cdef extern from "array/joining.hpp" namespace "gpuarr" nogil:
         Casting casting
 
     Array concatenate(const vector[Array]&, int64_t axis, const JoinOptions&) except +raise_error
+    Array concatenate_flat(const vector[Array]&, const JoinOptions&) except +raise_error
     Array stack(const vector[Array]&, int64_t axis, const JoinOptions&) except +raise_error
     Array roll(const Array&, const Dims& shifts) except +raise_error

@@ -3,13 +3,23 @@
 import contextlib
 import errno
 import os
-import secrets
 import stat
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any, TypeAlias
 
 File: TypeAlias = str | os.PathLike[str] | IO[Any]
+
+
+@contextlib.contextmanager
+def _emptied_on_failure(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except BaseException:
+        with contextlib.suppress(OSError):
+            os.truncate(path, 0)
+        raise
 
 
 @contextlib.contextmanager
@@ -19,27 +29,29 @@ def replacing(name: str | os.PathLike[str]) -> Iterator[Path]:
     if given.exists() and not given.is_file():
         yield given  # a pipe or a device has no contents to keep
         return
+    if given.exists() and given.stat().st_size == 0:
+        # It is likely to be open, as a NamedTemporaryFile is, and then a rename would not reach it.
+        with _emptied_on_failure(given):
+            yield given
+        return
     target = given.resolve()  # so that a link stays a link
-    # The suffix tells NumPy whether to compress text.
-    draft = target.with_name(f".gpuarr-{secrets.token_hex(8)}{given.suffix[:8]}")
-    mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else None
     try:
-        if mode is not None and not os.access(target, os.W_OK):
+        if target.exists() and not os.access(target, os.W_OK):
             raise OSError(errno.EACCES, os.strerror(errno.EACCES))
-        draft.touch(0o666 if mode is None else 0o600, exist_ok=False)
+        folder = tempfile.TemporaryDirectory(prefix=".gpuarr-", dir=target.parent)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(given)) from None
-    try:
+    with folder:
+        # The name tells NumPy whether to compress text, and gzip records it.
+        draft = Path(folder.name, given.name)
         yield draft
         with draft.open("rb") as written:
             os.fsync(written.fileno())
-        if mode is not None:
+        if target.exists():
             with contextlib.suppress(PermissionError):
                 os.chown(draft, -1, target.stat().st_gid)
-            draft.chmod(mode)
+            draft.chmod(stat.S_IMODE(target.stat().st_mode))
         draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 @contextlib.contextmanager

@@ -10,6 +10,8 @@ import numpy as np
 from numpy.lib import format as npy_format
 
 from gpuarr._core import as_ndarray, holds_our_arrays, ndarray, supports_dtype
+from gpuarr._crossing import to_host
+from gpuarr._errors import ForeignDataError
 from gpuarr._files.streaming import (
     read_elements,
     read_pieces,
@@ -53,10 +55,13 @@ class Rewound(io.RawIOBase):
 
 
 def write_array(stream: IO[bytes], value: Any, allow_pickle: bool) -> None:
-    if not holds_our_arrays(value):
+    try:
+        a = as_ndarray(value) if holds_our_arrays(value) else None
+    except ForeignDataError:
+        a, value = None, to_host(value)
+    if a is None:
         npy_format.write_array(stream, np.asanyarray(value), allow_pickle=allow_pickle)
         return
-    a = as_ndarray(value)
     header = {"descr": a.dtype.str, "fortran_order": a.flags.fnc, "shape": a.shape}
     npy_format.write_array_header_1_0(stream, header)
     write_elements(stream, a.T if a.flags.fnc else a)

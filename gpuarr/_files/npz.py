@@ -1,6 +1,7 @@
 """Several arrays in NumPy's `.npz` format: a zip archive of `.npy` files."""
 
 import io
+import lzma
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
@@ -12,7 +13,7 @@ from gpuarr._files.streaming import read_up_to
 # An archive starts with its first member, or with its directory if it has none.
 ZIP_MAGICS = (b"PK\3\4", b"PK\5\6")
 _DEFLATE_LIMIT = 1032  # bytes out for a byte in
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError)
+_DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError)
 
 
 def write_archive(
@@ -46,10 +47,10 @@ class NpzFile(Mapping[str, Any]):
         self._options = options
         self._size = stream.seek(0, io.SEEK_END)
         try:
-            self._archive = zipfile.ZipFile(stream)
+            self.zip = zipfile.ZipFile(stream)
         except _DAMAGE as error:
             raise ValueError(f"the .npz file is truncated or damaged: {error}") from error
-        members = {member.filename: member for member in self._archive.infolist()}
+        members = {member.filename: member for member in self.zip.infolist()}
         by_name = {name.removesuffix(".npy"): member for name, member in members.items()}
         self.files = list(by_name)
         self._members = members | by_name
@@ -69,7 +70,7 @@ class NpzFile(Mapping[str, Any]):
         try:
             if member.header_offset < 0 or member.flag_bits & 1:
                 raise zipfile.BadZipFile("it is encrypted, or its place is wrong")
-            with self._archive.open(member) as stream:
+            with self.zip.open(member) as stream:
                 start = read_up_to(stream, len(MAGIC))
                 if start != MAGIC and not member.filename.endswith(".npy"):
                     return start + stream.read()
@@ -80,6 +81,11 @@ class NpzFile(Mapping[str, Any]):
                     pass
                 return a
         except _DAMAGE as error:
+            raise ValueError(f"{name!r} in the .npz file is damaged: {error}") from error
+        except OSError as error:
+            if error.errno is not None:
+                raise
+            # bz2 has no exception of its own.
             raise ValueError(f"{name!r} in the .npz file is damaged: {error}") from error
 
     def __contains__(self, name: object) -> bool:
@@ -92,11 +98,11 @@ class NpzFile(Mapping[str, Any]):
         return len(self.files)
 
     def __repr__(self) -> str:
-        return f"NpzFile {self._archive.filename!r} with keys: {', '.join(self.files)}"
+        return f"NpzFile {self.zip.filename!r} with keys: {', '.join(self.files)}"
 
     def close(self) -> None:
         """Close the file, unless it was passed to `load` already open."""
-        self._archive.close()
+        self.zip.close()
         if self._owned is not None:
             self._owned.close()
 

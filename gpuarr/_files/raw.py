@@ -1,5 +1,6 @@
 """Text, and bytes with no header. NumPy reads and formats them."""
 
+import io
 import os
 import pickle
 from collections.abc import Callable, Iterable
@@ -86,6 +87,9 @@ def tofile(a: ndarray, file: File, sep: str, format: str) -> None:
     with writing(file) as stream:
         if sep:
             a.get().tofile(stream, sep, format)
+        elif isinstance(stream, io.TextIOWrapper):
+            stream.flush()
+            write_elements(stream.buffer, a)
         else:
             write_elements(stream, a)
 

@@ -21,7 +21,7 @@ def write_elements(stream: IO[bytes], a: ndarray) -> None:
     for key in blocks(a.shape, len(buffer)):
         piece = a[key]
         piece.get(out=buffer[: piece.size].reshape(piece.shape))
-        octets = memoryview(buffer[: piece.size].view(np.uint8))
+        octets = buffer[: piece.size].view(np.uint8).data
         while octets:  # an unbuffered file may take only a part
             taken = stream.write(octets)
             octets = octets[len(octets) if taken is None else taken :]
