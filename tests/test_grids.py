@@ -6,7 +6,7 @@ import pytest
 import gpuarr as ga
 from conformance import cases, check, check_kinds, check_refused
 from fusion.observing import measured
-from support import random_array
+from support import assert_same, random_array
 
 SHAPES = {"s": (), "v": (5,), "w": (3,), "m": (3, 5), "q": (4, 4), "t": (3, 3, 3), "e": (0, 3)}
 
@@ -41,7 +41,6 @@ def test_structure(source):
     "np.indices(()), np.indices((0, 2)), np.diag_indices(3, 3)",
     "np.tril_indices(4, -1, 3), np.triu_indices(3, 1), np.triu_indices(0)",
     "np.eye(2, k=2**63), np.tri(2, k=2**62), np.tri(2, k=-(2**62))",
-    "n, k = np.uint8(3), np.uint8(0); np.tri(n), np.triu_indices(n), np.tril_indices(n, k)",
     "np.diag([1, 2], np.uint8(1))",
     "np.mask_indices(4, np.triu, 1)",
     "np.unravel_index(np.arange(24).reshape(2, 12), (2, 3, 4))",
@@ -54,6 +53,16 @@ def test_structure(source):
 )
 def test_exact_values(source):
     assert check(source)
+
+
+@pytest.mark.parametrize("name", ["triu_indices", "tril_indices"])
+@pytest.mark.parametrize("k", [0, 1])
+def test_triangles_take_unsigned_sizes_and_offsets(name, k):
+    # NumPy gets Python's integers, as it overflows on unsigned ones before 2.5.
+    assert_same(ga.tri(np.uint8(3), k=np.uint8(k)), np.tri(3, k=k))
+    got = getattr(ga, name)(np.uint8(3), np.uint8(k))
+    for ours, theirs in zip(got, getattr(np, name)(3, k), strict=True):
+        assert_same(ours, theirs)
 
 
 @cases(
