@@ -218,7 +218,7 @@ def test_a_save_that_fails_leaves_the_old_file(tmp_path, save):
 
 def test_saving_keeps_links_and_permissions(tmp_path):
     target, link = tmp_path / "a.npy", tmp_path / "link.npy"
-    target.touch()
+    target.write_bytes(b"old")  # an empty file would be written in place
     usual = target.stat().st_mode
     target.chmod(0o640)
     link.symlink_to(target)
