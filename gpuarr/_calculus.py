@@ -8,7 +8,7 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 from numpy.typing import ArrayLike
 
 from gpuarr import _core
-from gpuarr._axes import along, part
+from gpuarr._axes import along, part, shape_with
 from gpuarr._core import as_ndarray, as_ndarray_beside, broadcast_to, empty_like, moveaxis, ndarray
 from gpuarr._fallback import admits_other_data
 from gpuarr._joining import concatenate
@@ -33,7 +33,7 @@ def diff(
         raise ValueError(f"diff() cannot take differences of order {n} of shape {a.shape}")
     axis = normalize_axis_index(axis, a.ndim)
     if prepend is not None or append is not None:
-        layer = (*a.shape[:axis], 1, *a.shape[axis + 1 :])
+        layer = shape_with(a, axis, 1)
         parts = [as_ndarray_beside(x, a) for x in (prepend, a, append) if x is not None]
         a = concatenate([x if x.ndim else broadcast_to(x, layer) for x in parts], axis)
     for _ in range(n):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import gpuarr
-from gpuarr._core import check_download, ndarray
+from gpuarr._core import ndarray, stand_in_beside
 from gpuarr._errors import ForeignDataError
 from gpuarr._fallback import run_on_host, run_on_other_data
 
@@ -111,10 +111,7 @@ def _call_writing_to(
     destination = holder[key]
     if not isinstance(destination, np.ndarray):
         return function(*arguments, **keywords)
-    if not destination.flags.writeable:
-        raise ValueError("output array is read-only")
-    check_download(beside)
-    holder[key] = stand_in = gpuarr.asarray(destination, like=beside)
+    holder[key] = stand_in = stand_in_beside(destination, beside)
     result = function(*arguments, **keywords)
     stand_in.get(out=destination)
     return destination if result is stand_in else result

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
+from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.typing import ArrayLike
 
-from gpuarr._axes import part
+from gpuarr._axes import part, shape_with, with_axis
 from gpuarr._core import (
     arange,
     array,
@@ -22,13 +22,8 @@ from gpuarr._fallback import admits_other_data
 from gpuarr._joining import concatenate
 
 
-def _with_axis(a: ndarray, axis: int | None) -> tuple[ndarray, int]:
-    return (a.reshape(-1), 0) if axis is None else (a, normalize_axis_index(axis, a.ndim))
-
-
 def _empty_along(a: ndarray, axis: int, length: int) -> ndarray:
-    shape = (*a.shape[:axis], length, *a.shape[axis + 1 :])
-    return empty(shape, a.dtype, "F" if a.flags.fnc else "C", like=a)
+    return empty(shape_with(a, axis, length), a.dtype, "F" if a.flags.fnc else "C", like=a)
 
 
 def _as_index(obj: Any, a: ndarray) -> ndarray:
@@ -52,7 +47,7 @@ def _without_range(a: ndarray, axis: int, start: int, count: int) -> ndarray:
 @admits_other_data
 def delete(arr: ArrayLike, obj: Any, axis: int | None = None) -> ndarray:
     """Return a copy without the slices that an index, a slice or a mask picks along `axis`."""
-    a, axis = _with_axis(as_ndarray_beside(arr, obj), axis)
+    a, axis = with_axis(as_ndarray_beside(arr, obj), axis)
     length = a.shape[axis]
     if _is_integer(obj):
         if not -length <= obj < length:
@@ -103,7 +98,7 @@ def _insert_apart(a: ndarray, axis: int, positions: ndarray, values: ndarray) ->
 @admits_other_data
 def insert(arr: ArrayLike, obj: Any, values: ArrayLike, axis: int | None = None) -> ndarray:
     """Return a copy with `values` before the positions that `obj` picks along `axis`."""
-    a, axis = _with_axis(as_ndarray_beside(arr, obj, values), axis)
+    a, axis = with_axis(as_ndarray_beside(arr, obj, values), axis)
     added = array(values, a.dtype, copy=None, ndmin=a.ndim, device=a.device)
     if _is_integer(obj):
         return _insert_together(a, axis, int(obj), moveaxis(added, 0, axis))

@@ -7,6 +7,7 @@ from numpy.lib.array_utils import normalize_axis_index
 from numpy.typing import ArrayLike, DTypeLike
 
 from gpuarr import _core
+from gpuarr._axes import shape_with
 from gpuarr._core import UFUNCS, empty, ndarray, where
 from gpuarr._fallback import defers_to_containers
 from gpuarr._outputs import check_out
@@ -37,7 +38,7 @@ def _cumulative(
         return scan(x, axis, dtype, out)
 
     before = (slice(None),) * axis
-    shape = (*x.shape[:axis], x.shape[axis] + 1, *x.shape[axis + 1 :])
+    shape = shape_with(x, axis, x.shape[axis] + 1)
     if out is None:
         # A scan of nothing tells the dtype, so that the real one can write in place.
         nothing = empty(0, x.dtype, device=x.device)

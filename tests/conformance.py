@@ -7,7 +7,7 @@ import pytest
 
 import gpuarr as ga
 from layouts import laid_out
-from support import assert_same
+from support import assert_same, random_array
 
 KINDS = ["bool", "int8", "uint16", "int64", "float16", "float32", "float64", "complex64"]
 
@@ -15,6 +15,10 @@ KINDS = ["bool", "int8", "uint16", "int64", "float16", "float32", "float64", "co
 def cases(*sources):
     """Parametrise `source` with expressions in `np` and the names of a test's arrays."""
     return pytest.mark.parametrize("source", sources)
+
+
+def random_arrays(shapes, dtype):
+    return {name: random_array(shapes[name], dtype, seed) for seed, name in enumerate(shapes)}
 
 
 def _outcome(source, namespace):

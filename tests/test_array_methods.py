@@ -6,15 +6,15 @@ import numpy as np
 import pytest
 
 import gpuarr as ga
-from conformance import cases, check, check_kinds, check_refused
-from support import assert_same, random_array
+from conformance import cases, check, check_kinds, check_refused, random_arrays
+from support import assert_same
 
 SHAPES = {"s": (), "v": (6,), "w": (4,), "m": (4, 6), "t": (2, 4, 6), "e": (0, 6)}
 KEYS = ["5", "-1", "2:9", "::-5", ":", "...", "[1, -2, 1]", "np.asarray([[0, 3]])", "np.asarray(2)"]
 
 
 def arrays(dtype="float64"):
-    return {name: random_array(SHAPES[name], dtype, seed) for seed, name in enumerate(SHAPES)}
+    return random_arrays(SHAPES, dtype)
 
 
 @cases(

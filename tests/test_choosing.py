@@ -2,15 +2,14 @@
 
 import numpy as np
 
-from conformance import KINDS, cases, check, check_kinds, check_refused
-from support import random_array
+from conformance import KINDS, cases, check, check_kinds, check_refused, random_arrays
 
 SHAPES = {"s": (), "v": (6,), "w": (4,), "m": (4, 6), "n": (4, 6), "t": (2, 4, 6), "e": (0, 6)}
 ODD = [0.0, -0.0, 1.5, -2.5, np.nan, np.inf, -np.inf]
 
 
 def arrays(dtype="float64"):
-    made = {name: random_array(SHAPES[name], dtype, seed) for seed, name in enumerate(SHAPES)}
+    made = random_arrays(SHAPES, dtype)
     odd = np.array(ODD if np.dtype(dtype).kind in "fc" else [0, 1, 2, 3, 100, 5, 0], dtype)
     if odd.dtype.kind == "c":
         odd.imag = ODD[::-1]

@@ -4,15 +4,15 @@ import numpy as np
 import pytest
 
 import gpuarr as ga
-from conformance import cases, check, check_kinds, check_refused
+from conformance import cases, check, check_kinds, check_refused, random_arrays
 from fusion.observing import measured
-from support import assert_same, random_array
+from support import assert_same
 
 SHAPES = {"s": (), "v": (5,), "w": (3,), "m": (3, 5), "q": (4, 4), "t": (3, 3, 3), "e": (0, 3)}
 
 
 def arrays(dtype="float64"):
-    return {name: random_array(SHAPES[name], dtype, seed) for seed, name in enumerate(SHAPES)}
+    return random_arrays(SHAPES, dtype)
 
 
 @cases(

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import gpuarr as ga
-from conformance import cases, check, check_kinds, check_refused
+from conformance import cases, check, check_kinds, check_refused, random_arrays
 from fusion.observing import measured
 from support import assert_same, assert_same_layout, random_array
 
@@ -12,7 +12,7 @@ SHAPES = {"s": (), "v": (6,), "w": (4,), "m": (4, 6), "n": (4, 6), "t": (2, 4, 6
 
 
 def arrays(dtype="float64"):
-    return {name: random_array(SHAPES[name], dtype, seed) for seed, name in enumerate(SHAPES)}
+    return random_arrays(SHAPES, dtype)
 
 
 @cases(

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import gpuarr as ga
-from conformance import KINDS, cases, check, check_kinds, check_refused
+from conformance import KINDS, cases, check, check_kinds, check_refused, random_arrays
 from support import assert_same, random_array
 
 SHAPES = {"s": (), "v": (7,), "w": (4,), "m": (4, 7), "n": (4, 7), "t": (3, 4, 7), "e": (0, 7)}
@@ -12,7 +12,7 @@ WIDE = ["int16", "int64", "float32", "float64", "complex128"]
 
 
 def arrays(dtype="float64"):
-    made = {name: random_array(SHAPES[name], dtype, seed) for seed, name in enumerate(SHAPES)}
+    made = random_arrays(SHAPES, dtype)
     return made | {"x": np.array([0, 0.5, 2, 2.25, 4, 7, 7.5]), "k": np.arange(1, 8)}
 
 

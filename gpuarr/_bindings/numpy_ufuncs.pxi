@@ -29,6 +29,10 @@ cdef object stand_in_for(object out, Device device, bint keep_elements):
     return empty_like_host(out, None, Order.Keep, None, wrap_device(device))
 
 
+def stand_in_beside(out, ndarray beside not None):
+    return stand_in_for(out, beside.array.device(), True)
+
+
 cdef object delivered(object result, object out):
     if not cnp.PyArray_Check(out):
         return result

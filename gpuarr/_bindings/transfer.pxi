@@ -166,8 +166,3 @@ def asnumpy(a):
     if isinstance(a, ndarray) or (isinstance(a, (list, tuple)) and holds_our_arrays(a)):
         return download(as_array(a).array)
     return np.asarray(a)
-
-
-def check_download(ndarray a not None):
-    """Refuse, in strict mode, a copy to the host that the user did not spell out."""
-    check_implicit_download(a.array.device())

@@ -80,12 +80,9 @@ class NpzFile(Mapping[str, Any]):
                 while stream.read(2**20):  # the checksum is checked at the end
                     pass
                 return a
-        except _DAMAGE as error:
-            raise ValueError(f"{name!r} in the .npz file is damaged: {error}") from error
-        except OSError as error:
-            if error.errno is not None:
+        except (*_DAMAGE, OSError) as error:  # bz2 reports damage as an OSError with no number
+            if isinstance(error, OSError) and error.errno is not None:
                 raise
-            # bz2 has no exception of its own.
             raise ValueError(f"{name!r} in the .npz file is damaged: {error}") from error
 
     def __contains__(self, name: object) -> bool:
