@@ -138,6 +138,7 @@ from gpuarr._core import (
     zeros_like,
 )
 from gpuarr._correlation import convolve, correlate
+from gpuarr._dask import registration as _dask_registration
 from gpuarr._diagonals import (
     diag,
     diag_indices,
@@ -345,4 +346,5 @@ if not TYPE_CHECKING:
     __all__ = [name for name in dir() if not name.startswith("_")]
     __getattr__ = _absent.refuse
 
+_dask_registration.register_now_and_later()
 _jupyter.load_if_asked()

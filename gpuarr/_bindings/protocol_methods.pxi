@@ -29,6 +29,12 @@ cdef class ArrayProtocols(ArrayOperators):
         _xarray.adapt_if_loaded()
         return _array_api.namespace
 
+    def __dask_tokenize__(self):
+        """Return what Dask names the array by, which follows its contents."""
+        from gpuarr._dask import registration, tokens
+        registration.register_with_loaded()
+        return tokens.token_of(self)
+
     def __reduce__(self):
         from gpuarr._pickling import reduce
         return reduce(self)
