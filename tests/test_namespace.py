@@ -9,11 +9,12 @@ import numpy as np
 import pytest
 
 import gpuarr as ga
+import gpuarr.dask
 from coverage_page import ABSENT_METHODS, BEYOND_NUMPY, SUBMODULES, page
 
 pytestmark = pytest.mark.no_device
 
-MODULES = [ga, ga.memory, ga.nn, ga.nvtx, ga.special, ga.lib, *SUBMODULES.values()]
+MODULES = [ga, ga.memory, ga.nn, ga.nvtx, ga.special, ga.lib, gpuarr.dask, *SUBMODULES.values()]
 
 
 def public_names(module):
@@ -22,7 +23,9 @@ def public_names(module):
 
 @pytest.mark.parametrize("module", MODULES)
 def test_all_lists_every_public_name(module):
-    assert sorted(module.__all__) == public_names(module)
+    # `from gpuarr import *` must not rebind a program's own `dask`.
+    imported_apart = ["dask"] if module is ga else []
+    assert sorted([*module.__all__, *imported_apart]) == public_names(module)
 
 
 def test_nothing_is_public_by_accident():
