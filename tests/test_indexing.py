@@ -119,6 +119,21 @@ def test_elements_are_copies_that_never_change():
     assert (int(first), int(kept)) == (4, 3)
 
 
+@pytest.mark.parametrize(("limit", "want"), [(2, 2.0), (9, 3.0)])
+def test_a_value_can_be_amended_through_a_mask_on_the_device(limit, want):
+    x = ga.arange(4.0)
+    for value in (x[3], x[:3].sum(), x[2] + 1):
+        doubled, copied = value * 2, value[...]
+        value[value > limit] = limit
+        assert_same(value, want)
+        assert ga.isscalar(value)
+        assert not value.flags.writeable
+        assert (float(doubled), float(copied)) == (6, 3)
+        with pytest.raises(TypeError, match="immutable"):
+            value[True] = 0
+    assert_same(x, np.arange(4.0))
+
+
 def test_an_ellipsis_gives_a_mutable_view_of_one_element():
     x = ga.zeros(3)
     element = x[1, ...]

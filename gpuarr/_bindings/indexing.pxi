@@ -119,7 +119,16 @@ cdef int check_mutable(ndarray a) except -1:
     return 0
 
 
+cdef bint is_device_flag(object key) except -1:
+    return isinstance(key, ndarray) and key.ndim == 0 and key.dtype.kind == "b"
+
+
 cdef int set_item(ndarray a, object key, object value) except -1:
+    # The Array API standard has no scalars, so its users amend any result by `r[r > 1] = 1`, as
+    # SciPy's `pearsonr` does. A value has no views, so only its own names see the change.
+    if a.array.is_value() and is_device_flag(key):
+        a = wrap(cpp_views.transpose(a.array))  # another handle, which is not a value
+        a.array.set_writeable(True)
     check_mutable(a)
     cdef Subscripts subscripts
     cdef Operand source
