@@ -14,6 +14,13 @@ from gpuarr._ufuncs import arctan2, isinf, isnan, logical_and, signbit, sin, tru
 _Bound = ArrayLike | EllipsisType | None
 
 
+def _either(bound: _Bound, alias: _Bound) -> ArrayLike | None:
+    if bound is not ... and alias is not ...:
+        raise ValueError("clip() takes either a_min and a_max or min and max, not both")
+    given = alias if bound is ... else bound
+    return None if given is ... else given
+
+
 @defers_to_containers
 def clip(
     a: ArrayLike,
@@ -27,15 +34,10 @@ def clip(
 ) -> ndarray:
     """Return `a` limited to a range. None is no bound, and the other keywords are a ufunc's.
 
-    Give either both `a_min` and `a_max`, or any of `min` and `max`.
+    `min` and `max` are other names for `a_min` and `a_max`. As the Array API standard has it,
+    either bound may be left out.
     """
-    if a_min is ... and a_max is ...:
-        a_min, a_max = (None if min is ... else min), (None if max is ... else max)
-    elif a_min is ... or a_max is ...:
-        raise TypeError("clip() needs both a_min and a_max; pass None for no bound")
-    elif min is not ... or max is not ...:
-        raise ValueError("clip() takes either a_min and a_max or min and max, not both")
-    return clip_between(a, a_min, a_max, out=out, **keywords)
+    return clip_between(a, _either(a_min, min), _either(a_max, max), out=out, **keywords)
 
 
 @defers_to_containers

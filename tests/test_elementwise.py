@@ -83,10 +83,14 @@ def test_clip_takes_the_keywords_of_a_ufunc():
     assert_same(ga.clip(x, 2, 8, dtype="float32"), np.float32([2, 5, 8]))
     assert ga.clip(x, 2, 8, x, where=[False, True, True]) is x
     assert_same(x, [1.0, 5.0, 8.0])
-    with pytest.raises(TypeError, match="both a_min and a_max"):
-        ga.clip(x, 2)
     with pytest.raises(ValueError, match="not both"):
         ga.clip(x, 2, 8, min=1)
+
+
+def test_clip_takes_its_bounds_as_the_array_api_standard_does():
+    x = ga.asarray([1.0, 5.0, 9.0])
+    assert_same(ga.clip(x, 2), [2.0, 5.0, 9.0])
+    assert_same(ga.clip(x, 2, max=8), [2.0, 5.0, 8.0])
 
 
 @pytest.mark.parametrize("dtype", ALL_DTYPES[1:])
