@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, DTypeLike
 from gpuarr._core import array, as_ndarray, as_ndarrays, ndarray
 from gpuarr._fallback import admits_other_data, defers_to_containers
 from gpuarr._types import outline
-from gpuarr._typing import Axes, DeviceLike, Order, Shape
+from gpuarr._typing import Axes, Casting, DeviceLike, Order, Shape
 
 
 def _outlined(a: Any) -> Any:
@@ -123,10 +123,21 @@ def copy(a: ArrayLike, order: Order = "K", subok: bool = False) -> ndarray:
 
 
 def astype(
-    x: ArrayLike, dtype: DTypeLike, /, *, copy: bool = True, device: DeviceLike = None
+    x: ArrayLike,
+    dtype: DTypeLike,
+    /,
+    *,
+    copy: bool = True,
+    device: DeviceLike = None,
+    order: Order = "K",
+    casting: Casting = "unsafe",
+    subok: bool = True,
 ) -> ndarray:
-    """Return a copy cast to `dtype`; with ``copy=False``, `x` itself if it will do."""
-    return as_ndarray(x).astype(dtype, copy=copy, device=device)
+    """Return a copy cast to `dtype`; with ``copy=False``, `x` itself if it will do.
+
+    It takes the keywords of the method too, since xarray passes them here.
+    """
+    return as_ndarray(x).astype(dtype, order, casting, subok, copy, device=device)
 
 
 permute_dims = transpose

@@ -78,6 +78,13 @@ def test_astype_checks_casting_and_copies_unless_told_not_to():
         x.astype("float32", casting="careful")
 
 
+def test_the_function_astype_takes_the_methods_keywords():
+    x = ga.ones((2, 2))
+    assert ga.astype(x, "float32", order="F", subok=False).flags.fnc
+    with pytest.raises(TypeError, match="safe"):
+        ga.astype(x, "float32", casting="safe")
+
+
 @pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy])
 def test_copy_module_makes_independent_arrays(duplicate):
     x = ga.ones((2, 3), order="F")
