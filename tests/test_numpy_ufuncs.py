@@ -150,6 +150,15 @@ def test_every_other_ufunc_runs_on_the_host(device):
     assert np.frompyfunc(str, 1, 1)(ga.arange(2)).tolist() == ["0", "1"]
 
 
+@pytest.mark.filterwarnings("ignore:.*runs on the host")
+def test_special_functions_of_complex_numbers_run_on_the_host():
+    from scipy.special import erf, xlogy
+
+    host = np.linspace(1, 2, 4)
+    assert_same(erf(ga.asarray(host * 1j)), erf(host * 1j))
+    assert_same(xlogy(2j, ga.asarray(host)), xlogy(2j, host))
+
+
 def test_types_with_their_own_arithmetic_get_their_turn():
     x, metres = ga.ones((2, 2)), np.ones(2).view(Metres)
     assert np.add(x, metres) == np.add(x, x, out=metres) == x + metres == "metres"

@@ -10,10 +10,13 @@ cdef dict COUNTERPARTS = {getattr(np, name): function for name, function in UFUN
 COUNTERPARTS[np._core.umath.clip] = clip_between
 
 
-cdef object special_counterpart(object function):
+cdef object special_counterpart(object function, tuple inputs):
+    """Ours take only real numbers, and SciPy's complex ones too."""
+    from gpuarr._types import iscomplexobj
+
     name = function.__name__
     is_scipys = getattr(sys.modules.get("scipy.special"), name, None) is function
-    return SPECIAL_UFUNCS.get(name) if is_scipys else None
+    return SPECIAL_UFUNCS.get(name) if is_scipys and not iscomplexobj(inputs) else None
 
 
 cdef object stand_in_for(object out, Device device, bint keep_elements):
@@ -41,7 +44,7 @@ cdef object delivered(object result, object out):
 
 cdef object override_ufunc(object function, str method, tuple inputs, dict keywords):
     """NumPy has put any outputs in one tuple under "out", and a reduction's options by name."""
-    counterpart = COUNTERPARTS.get(function) or special_counterpart(function)
+    counterpart = COUNTERPARTS.get(function) or special_counterpart(function, inputs)
     cdef tuple outs = keywords.get("out") or (None,) * function.nout
     cdef tuple operands = (*inputs, *outs, keywords.get("where"))
     for operand in operands:
