@@ -28,9 +28,12 @@ def _format_elements(a: ndarray, **layout: Any) -> str:
     return np.array2string(edges, threshold=0, **layout)
 
 
+def _absence(a: ndarray) -> str:
+    return "discarded" if state_and_tag(a)[0] == "discarded" else "paused"
+
+
 def _describe_paused(a: ndarray) -> str:
-    state = "discarded" if state_and_tag(a)[0] == "discarded" else "paused"
-    return f"{_PREFIX}<{state}>, shape={a.shape}, dtype={a.dtype})"
+    return f"{_PREFIX}<{_absence(a)}>, shape={a.shape}, dtype={a.dtype})"
 
 
 def _was_paused_on_request(a: ndarray) -> bool:
@@ -75,6 +78,28 @@ def repr_of(a: ndarray) -> str:
     last_line = text.rpartition("\n")[2]
     fits = len(f"{last_line}, {ending}") <= options["linewidth"]
     return text + (", " if fits else ",\n" + " " * len(_PREFIX)) + ending
+
+
+def one_line(a: ndarray, max_width: int) -> str:
+    """The device, and as many of the first and last elements as fit."""
+    if not does_repr_show_values(a):
+        return f"{a.device} <{_absence(a)}>"[:max_width]
+    ends: tuple[list[str], list[str]] = ([], [])
+
+    def text(shown: int) -> str:
+        gap = ["..."] if shown < a.size else []
+        return " ".join([str(a.device), *ends[0], *gap, *reversed(ends[1])])
+
+    line = text(0)
+    for count in range(a.size):
+        depth, end = divmod(count, 2)
+        number = a.item(-1 - depth if end else depth)
+        ends[end].append(f"{number:.4}" if a.dtype.kind in "fc" else str(number))
+        if len(longer := text(count + 1)) <= max_width:
+            line = longer
+        elif len(longer) > max_width + len(" ..."):  # or else the rest may fit in place of the dots
+            break
+    return line[:max_width]
 
 
 def _printed_with(**options: Any) -> Any:

@@ -50,3 +50,29 @@ def test_printing_does_not_wake_a_paused_array(to, state):
     x.pause(to)
     assert repr(x) == str(x) == f"{x}" == f"array(<{state}>, shape=(2, 3), dtype=int8)"
     assert x.is_paused
+
+
+@pytest.mark.parametrize(
+    ("values", "room", "want"),
+    [
+        (np.arange(6).reshape(2, 3).T, 11, "0 3 1 4 2 5"),
+        (np.arange(100), 13, "0 1 ... 98 99"),
+        (np.arange(100), 12, "0 1 ... 99"),
+        (np.float32([1 / 3, np.nan, 2]), 40, "0.3333 nan 2.0"),
+        (np.array(True), 40, "True"),
+        (np.array([1 / 3 + 2j]), 40, "(0.3333+2j)"),
+        (np.array([10**9]), 5, "..."),
+    ],
+)
+def test_one_line_shows_the_ends_that_fit(device, values, room, want):
+    assert ga.asarray(values)._repr_inline_(len(device) + 1 + room) == f"{device} {want}"
+
+
+def test_one_line_fetches_little_and_wakes_nothing(device):
+    assert ga.broadcast_to(7, (10**6, 10**6))._repr_inline_(len(device) + 8) == f"{device} 7 ... 7"
+    assert ga.empty((0, 3))._repr_inline_(40) == device
+    x = ga.zeros(3)
+    assert x._repr_inline_(2) == device[:2]
+    x.pause()
+    assert x._repr_inline_(40) == f"{device} <paused>"
+    assert x.is_paused

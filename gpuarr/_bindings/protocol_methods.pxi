@@ -35,6 +35,11 @@ cdef class ArrayProtocols(ArrayOperators):
         registration.register_with_loaded()
         return tokens.token_of(self)
 
+    def _repr_inline_(self, max_width):
+        """The line by which xarray lists a variable."""
+        from gpuarr._printing import one_line
+        return one_line(self, max_width)
+
     def __reduce__(self):
         from gpuarr._pickling import reduce
         return reduce(self)
