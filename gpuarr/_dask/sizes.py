@@ -17,10 +17,5 @@ def size_of(a: ndarray) -> int:
     return max(distinct.nbytes, sum(inputs))
 
 
-def entry_point(sizeof: Any) -> None:
-    """In the group ``dask.sizeof``, which Dask loads when it is imported."""
-    sizeof.register(ndarray, size_of)
-
-
 def register(module: Any) -> None:
-    entry_point(module.sizeof)
+    module.sizeof.register(ndarray, size_of)

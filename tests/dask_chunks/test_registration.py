@@ -62,29 +62,24 @@ def test_gpuarr_does_not_import_dask():
 
 @pytest.mark.parametrize(
     "order",
-    ["gpuarr, dask.array, distributed", "dask.array, distributed, gpuarr"],
+    [
+        "gpuarr, dask.array, distributed",
+        "dask.array, distributed, gpuarr",
+        "distributed, gpuarr, dask.array",
+    ],
 )
 def test_any_order_of_imports(order):
     assert output_of(f"import {order}\n{USE}") == "ok"
 
 
-@pytest.mark.parametrize("order", ["dask.array, distributed", "distributed, dask.array"])
-def test_an_entry_point_imports_gpuarr_in_the_middle_of_dask(order, installed):
-    assert output_of(f"import {order}, gpuarr\n{USE}", installed) == "ok"
-
-
-def test_the_entry_points_suffice(installed):
+def test_the_entry_point_gives_the_back_end(installed):
     code = """
-import gpuarr
-from dask.sizeof import sizeof
-print(sizeof(gpuarr.ones(1000)))
-
 import importlib.metadata, dask.array.backends
 (point,) = importlib.metadata.entry_points(group="dask.array.backends", name="gpuarr")
 backend = dask.array.backends.array_creation_dispatch.register_backend("gpuarr", point.load()())
 print(repr(backend.ones(3).compute().device))
 """
-    assert output_of(code, installed) == "8000\n<device cpu>"
+    assert output_of(code, installed) == "<device cpu>"
 
 
 def test_the_cluster_says_what_to_install():
