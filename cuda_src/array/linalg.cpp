@@ -45,6 +45,7 @@ class Call {
   Call(const Array& source, bool is_batched) : source_(source), is_batched_(is_batched) {}
 
   Array& copy() { return copy_; }
+  const Array& statuses() const { return statuses_; }
 
   // Calls `routine(handles, scratch, stacks, statuses)`. The stacks are the copy and the `others`,
   // which are stored by columns. `library` is the one that has the routine.
@@ -221,14 +222,13 @@ Array solve(const Array& a, const Array& b) {
   return solving.copy();
 }
 
-Array cholesky_factor(const Array& a) {
+std::vector<Array> cholesky_factor(const Array& a) {
   Call call(a, is_batched(a));
   call.run(Vendor::Solver, {},
            [](auto& handles, Scratch& scratch, const auto& stacks, int* statuses) {
              vendor::potrf(handles, scratch, stacks[0], statuses);
            });
-  call.check("Matrix is not positive definite");
-  return call.copy();
+  return {call.copy(), call.statuses()};
 }
 
 std::vector<Array> qr_factors(const Array& a) {

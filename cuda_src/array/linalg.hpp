@@ -16,8 +16,9 @@ std::vector<Array> lu_factors(const Array& a);
 // `a` and `b` have the same dtype, and stacks of one shape.
 Array solve(const Array& a, const Array& b);
 
-// In the lower triangle. The rest is arbitrary.
-Array cholesky_factor(const Array& a);
+// The factor in the lower triangle, where the rest is arbitrary, and each matrix's status, which is
+// zero if it is positive definite. Nothing is waited for.
+std::vector<Array> cholesky_factor(const Array& a);
 
 // Householder's reflectors below the diagonal with R on and above it, and their scales.
 std::vector<Array> qr_factors(const Array& a);

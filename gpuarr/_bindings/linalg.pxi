@@ -18,10 +18,10 @@ def solve_stacks(ndarray a not None, ndarray b not None):
 
 
 def cholesky_factor(ndarray a not None):
-    cdef Array result
+    cdef vector[Array] results
     with nogil:
-        result = cpp_linalg.cholesky_factor(a.array)
-    return wrap(move(result))
+        results = cpp_linalg.cholesky_factor(a.array)
+    return wrap_each(results)
 
 
 def qr_factors(ndarray a not None):

@@ -31,11 +31,15 @@ def cholesky(a: ArrayLike, /, *, upper: bool = False) -> ndarray:
     if is_for_numpy(a):
         return as_result(by_numpy(np.linalg.cholesky, a, upper=upper))
     if a.dtype.kind == "c":
-        factor = _core.cholesky_factor(hermitian_from(a, upper=upper))
+        factor, statuses = _core.cholesky_factor(hermitian_from(a, upper=upper))
     else:
-        factor = _core.cholesky_factor(a.mT if upper else a)
+        factor, statuses = _core.cholesky_factor(a.mT if upper else a)
     lower = _core.where(places_above_diagonal(a) > 0, 0, factor)
-    return as_result(adjoint(lower) if upper else lower)
+    result = as_result(adjoint(lower) if upper else lower)
+    # Last, so that the lines above run while the GPU works.
+    if statuses.any():
+        raise np.linalg.LinAlgError("Matrix is not positive definite")
+    return result
 
 
 def _reflect_identities(factors: ndarray, scales: ndarray, columns: int) -> ndarray:
