@@ -88,6 +88,8 @@ from gpuarr import (
     _absent,
     _array_api,
     _jupyter,
+    cuda,
+    distributed,
     emath,
     fft,
     lib,
@@ -139,6 +141,7 @@ from gpuarr._core import (
 )
 from gpuarr._correlation import convolve, correlate
 from gpuarr._dask import registration as _dask_registration
+from gpuarr._devices import device
 from gpuarr._diagonals import (
     diag,
     diag_indices,
@@ -335,6 +338,7 @@ from gpuarr._types import (
     result_type,
 )
 from gpuarr._ufuncs import *  # noqa: F403
+from gpuarr._user_code import RawKernel, elementwise
 from gpuarr._windows import bartlett, blackman, hamming, hanning, kaiser
 
 __version__ = "0.1.0"

@@ -47,7 +47,7 @@ def _library_rows() -> list[tuple[str, str]]:
     if not cuda_status()["runtime_version"]:
         return []
     rows: list[tuple[str, str]] = []
-    for name in ("cuBLAS", "cuSOLVER", "cuFFT", "cuDNN"):
+    for name in ("cuBLAS", "cuSOLVER", "cuFFT", "cuDNN", "NCCL"):
         try:
             path, version = library_status(name)
         except RuntimeError as error:

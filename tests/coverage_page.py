@@ -46,6 +46,7 @@ BEYOND_NUMPY = {
     *("benchmark", "counters", "explain"),
     *("memory", "pause", "paused", "resume", "DiscardedError", "OutOfMemoryError"),
     *("nn", "nvtx", "special"),
+    *("cuda", "device", "distributed", "elementwise", "RawKernel"),
     *("load_ipython_extension", "unload_ipython_extension"),
 }
 ABSENT_METHODS = ["ctypes", "data", "getfield", "setfield"]

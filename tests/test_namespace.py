@@ -15,6 +15,7 @@ from coverage_page import ABSENT_METHODS, BEYOND_NUMPY, SUBMODULES, page
 pytestmark = pytest.mark.no_device
 
 MODULES = [ga, ga.memory, ga.nn, ga.nvtx, ga.special, ga.lib, gpuarr.dask, *SUBMODULES.values()]
+MODULES += [ga.cuda, ga.distributed]
 
 
 def public_names(module):

@@ -31,16 +31,21 @@ Access::Access(Arrays reads, Arrays writes)
   const std::span<Storage* const> all = storages;
   graph.with_room([&] {
     const Graph::Lock lock = graph.settle(all.first(reads.size()), all.last(writes.size()));
-    begin(storages);
+    begin(storages, writes.size());
   });
 }
 
-Access::Access(Pool& pool, std::span<Storage* const> storages) : pool_(pool) { begin(storages); }
+Access::Access(Pool& pool, std::span<Storage* const> storages, size_t written) : pool_(pool) {
+  begin(storages, written);
+}
 
-void Access::begin(std::span<Storage* const> storages) {
+void Access::begin(std::span<Storage* const> storages, size_t written) {
   blocks_.clear();
   for (Storage* storage : storages) blocks_.push_back(&storage->block_);
-  pool_.begin_use(blocks_);
+  written_ = written;
+  stream_ = current_stream(pool_.device());
+  pool_.begin_use(blocks_, written_, stream_);
+  if (is_on_gpu_stream()) set_launch_stream(pool_.handle_of(stream_));
 }
 
 Access::Access(std::initializer_list<const Array*> reads,
@@ -48,8 +53,14 @@ Access::Access(std::initializer_list<const Array*> reads,
     : Access(Arrays(reads), Arrays(writes)) {}
 
 Access::~Access() {
-  for (Block& block : scratch_) pool_.free(block);
-  pool_.end_use(blocks_);
+  for (Block& block : scratch_) pool_.free_scratch(block, stream_);
+  pool_.end_use(blocks_, written_, stream_);
+  if (is_on_gpu_stream()) set_launch_stream(kDefaultStream);
+}
+
+// The CPU's Access may enclose a GPU's, and has nothing to launch.
+bool Access::is_on_gpu_stream() const {
+  return stream_ != 0 && pool_.device().type == DeviceType::Cuda;
 }
 
 const std::byte* Access::read(const Array& array) const { return write(array); }
@@ -87,5 +98,11 @@ Export::Export(Array array) : array_(std::move(array)) {
 Export::~Export() { array_.storage()->graph().pool().end_export(array_.storage()->block_); }
 
 std::byte* Export::data() const { return array_.storage()->block_.address + array_.offset(); }
+
+std::byte* export_for_good(const Array& array) {
+  const Export brief(array);
+  array.storage()->stay_exported();
+  return brief.data();
+}
 
 }  // namespace gpuarr

@@ -15,8 +15,8 @@ namespace gpuarr {
 // A kernel that touches unmapped memory ruins the CUDA context, so every kernel and copy gets its
 // pointers from an Access that names all of its operands. The Access evaluates those that are
 // pending, and before a write the pending expressions that read them. It resumes those that are
-// paused. Until it ends, by which time the work must be queued, it holds off any pause and keeps
-// its operands from being spilled.
+// paused, and orders the current stream after their other uses. Until it ends, by which time the
+// work must be queued, it holds off any pause and keeps its operands from being spilled.
 //
 // A waiting pause holds off new Accesses in turn. So never nest two on one device, and let no
 // array be made or die inside one. The arrays must outlive the Access.
@@ -44,13 +44,17 @@ class Access final : public Scratch {
  private:
   friend class Graph;
 
-  // For the graph itself, which has settled the storages and holds its lock.
-  Access(Pool& pool, std::span<Storage* const> storages);
-  void begin(std::span<Storage* const> storages);
+  // For the graph itself, which has settled the storages and holds its lock. The last
+  // `written` of them are written to.
+  Access(Pool& pool, std::span<Storage* const> storages, size_t written);
+  void begin(std::span<Storage* const> storages, size_t written);
+  bool is_on_gpu_stream() const;
   std::byte* address_of(const FusedView& view) const;
 
   Pool& pool_;
   SmallVector<Block*, kMaxOperands> blocks_;
+  size_t written_ = 0;
+  StreamId stream_ = 0;
   std::forward_list<Block> scratch_;
 };
 
@@ -74,5 +78,9 @@ class Export {
  private:
   Array array_;
 };
+
+// The same for a library that never says when it has done: the Export lasts as long as the storage.
+// Returns the first element.
+std::byte* export_for_good(const Array& array);
 
 }  // namespace gpuarr

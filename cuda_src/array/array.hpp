@@ -67,7 +67,8 @@ class Array {
 
   // Note [Values]
   // Where NumPy returns a scalar, gpuarr returns a 0-d array that is a *value*: nothing writes to
-  // it, `s += 1` rebinds, and indexing or reshaping it gives a copy.
+  // it, `s += 1` rebinds, and indexing or reshaping it gives a copy. The bindings make one
+  // exception for the Array API standard: assignment through a 0-d mask on the device.
   bool is_value() const { return value_; }
   void mark_as_value() {
     value_ = true;

@@ -26,6 +26,9 @@ class Computation {
   }
   // With the loop for `dtype`, which must exist.
   Term apply(Ufunc ufunc, DType dtype, std::initializer_list<Term> inputs);
+  Term call(const Formula& formula, std::span<const Term> inputs) {
+    return expression_->steps.call(formula, inputs);
+  }
 
   // All outputs have one shape. `mask`, unless null, is boolean.
   void write(const Array& output, Term term, const Term* mask = nullptr);

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <exception>
 #include <mutex>
+#include <utility>
 
 #include "array/graph.hpp"
 #include "core/error.hpp"
@@ -13,6 +14,7 @@ namespace {
 
 std::mutex choice_mutex;
 std::optional<Device> chosen_device;
+thread_local std::optional<Device> thread_device;
 
 // One device's failure does not keep the others from their turn.
 template <class Action>
@@ -33,6 +35,7 @@ void for_each_graph(const Action& action) {
 }  // namespace
 
 Device default_device() {
+  if (thread_device) return *thread_device;
   {
     const std::lock_guard lock(choice_mutex);
     if (chosen_device) return *chosen_device;
@@ -50,6 +53,11 @@ Device default_device() {
 void choose_default_device(std::optional<Device> device) {
   const std::lock_guard lock(choice_mutex);
   chosen_device = device;
+}
+
+std::optional<Device> exchange_thread_device(std::optional<Device> device) {
+  if (device) check_usable(*device);
+  return std::exchange(thread_device, device);
 }
 
 std::vector<Device> open_devices() {

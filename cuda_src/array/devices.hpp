@@ -11,10 +11,12 @@
 
 namespace gpuarr {
 
-// Where arrays go when no device is named: the one that was chosen, or else cuda:0 where it works,
-// or else the CPU, with one warning that says why. Creates no context.
+// Where arrays go when no device is named: this thread's, or the one that was chosen, or cuda:0
+// where it works, or else the CPU, with one warning that says why. Creates no context.
 Device default_device();
 void choose_default_device(std::optional<Device> device);
+// Returns the one before. Refuses a device that cannot be used.
+std::optional<Device> exchange_thread_device(std::optional<Device> device);
 
 std::vector<Device> open_devices();
 

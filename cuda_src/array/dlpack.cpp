@@ -1,12 +1,11 @@
 #include "array/dlpack.hpp"
 
-#include <cstdlib>
 #include <memory>
 #include <utility>
 
 #include "array/access.hpp"
-#include "array/elementwise.hpp"
-#include "array/storage.hpp"
+#include "array/foreign.hpp"
+#include "array/streams.hpp"
 #include "core/embedding.hpp"
 #include "core/error.hpp"
 
@@ -66,51 +65,23 @@ Handle open_loan(const Array& array, bool versioned, bool copied) {
   return {managed, true};
 }
 
-Dims byte_strides(const Tensor& tensor, const Dims& shape, int64_t element_bytes) {
-  Dims strides = dense_strides(shape, element_bytes, c_axis_order(shape.size()));
-  if (tensor.strides == nullptr) return strides;
-  for (size_t axis = 0; axis < shape.size(); ++axis) {
-    strides[axis] = tensor.strides[axis] * element_bytes;
-  }
-  return strides;
-}
-
-// Each element as a row of bytes, which need no alignment.
-Array as_bytes(const Array& array) {
-  Dims shape = array.shape();
-  Dims strides = array.strides();
-  shape.push_back(array.itemsize());
-  strides.push_back(1);
-  return array.view(DType::UInt8, shape, strides);
-}
-
-Array view_tensor(const Tensor& tensor, std::shared_ptr<void> owner) {
+Array view_tensor(const Tensor& tensor, bool is_writeable, std::shared_ptr<void> owner,
+                  bool may_copy) {
   const Device device = device_at(tensor.location);
-  const DType dtype = dtype_for(tensor.type);
   if (tensor.ndim < 0 || tensor.ndim > kMaxDims) {
     fail(ErrorKind::Buffer, "cannot import a DLPack tensor with ", tensor.ndim, " dimensions");
   }
-  const Dims shape(tensor.shape, tensor.shape + tensor.ndim);
-  if (checked_byte_count(shape, itemsize(dtype)) == 0) return Array::empty(shape, dtype, device);
-
-  // Negative strides put part of the memory before the first element.
-  const Dims strides = byte_strides(tensor, shape, itemsize(dtype));
-  int64_t before = 0;
-  int64_t after = itemsize(dtype);
-  for (size_t axis = 0; axis < shape.size(); ++axis) {
-    const int64_t reach = (shape[axis] - 1) * strides[axis];
-    (reach < 0 ? before : after) += std::abs(reach);
+  ForeignMemory memory{.first_element = static_cast<std::byte*>(tensor.data) + tensor.byte_offset,
+                       .dtype = dtype_for(tensor.type),
+                       .shape = Dims(tensor.shape, tensor.shape + tensor.ndim),
+                       .strides = std::nullopt,
+                       .is_writeable = is_writeable,
+                       .owner = std::move(owner)};
+  if (tensor.strides != nullptr) {
+    memory.strides = Dims(tensor.strides, tensor.strides + tensor.ndim);
+    for (int64_t& stride : *memory.strides) stride *= itemsize(memory.dtype);
   }
-  std::byte* start = static_cast<std::byte*>(tensor.data) + tensor.byte_offset - before;
-  auto storage = std::make_shared<Storage>(device, start, before + after, std::move(owner));
-  return {std::move(storage), dtype, shape, strides, before};
-}
-
-Array aligned_copy(const Array& array) {
-  Array aligned =
-      Array::empty(array.shape(), array.dtype(), array.device(), array.axis_order(Order::Keep));
-  assign(as_bytes(aligned), as_bytes(array));
-  return aligned;
+  return import_memory(memory, device, may_copy);
 }
 
 template <class Managed>
@@ -145,7 +116,8 @@ Handle export_tensor(const Array& array, bool versioned, bool copied,
   const Handle handle = open_loan(array, versioned, copied);
   // Only now, since opening the loan may have queued a resume.
   try {
-    if (stream) backend_for(array.device()).order_before_stream(*stream);
+    if (stream)
+      backend_for(array.device()).streams().order(current_handle(array.device()), *stream);
   } catch (...) {
     release(handle);
     throw;
@@ -155,25 +127,16 @@ Handle export_tensor(const Array& array, bool versioned, bool copied,
 
 Array import_tensor(Handle handle, bool may_copy) {
   const std::shared_ptr<void> owner(handle.tensor, [handle](void*) { release(handle); });
-  Array array;
-  if (handle.versioned) {
-    const auto& managed = *static_cast<const VersionedTensor*>(handle.tensor);
-    if (managed.version.major != kVersion.major) {
-      fail(ErrorKind::Buffer, "cannot import a tensor of DLPack ", managed.version.major,
-           ".x: gpuarr reads version ", kVersion.major);
-    }
-    array = view_tensor(managed.tensor, owner);
-    array.set_writeable((managed.flags & kReadOnlyFlag) == 0);
-  } else {
-    array = view_tensor(static_cast<const LegacyTensor*>(handle.tensor)->tensor, owner);
+  if (!handle.versioned) {
+    return view_tensor(static_cast<const LegacyTensor*>(handle.tensor)->tensor, true, owner,
+                       may_copy);
   }
-
-  if (array.address() % array.itemsize() == 0) return array;
-  if (!may_copy) {
-    fail(ErrorKind::Buffer, "cannot import without a copy: the elements are not aligned to their ",
-         array.itemsize(), " bytes");
+  const auto& managed = *static_cast<const VersionedTensor*>(handle.tensor);
+  if (managed.version.major != kVersion.major) {
+    fail(ErrorKind::Buffer, "cannot import a tensor of DLPack ", managed.version.major,
+         ".x: gpuarr reads version ", kVersion.major);
   }
-  return aligned_copy(array);
+  return view_tensor(managed.tensor, (managed.flags & kReadOnlyFlag) == 0, owner, may_copy);
 }
 
 void release(Handle handle) noexcept {

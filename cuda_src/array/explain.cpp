@@ -2,6 +2,7 @@
 
 #include "array/graph.hpp"
 #include "array/reuse.hpp"
+#include "ops/formula.hpp"
 #include "ops/scalar_cast.hpp"
 
 namespace gpuarr {
@@ -29,6 +30,9 @@ std::string describe_step(const Instruction& step, const std::vector<std::string
   if (step.opcode == Opcode::Cast) {
     return concat(names[step.sources[0]], ".astype(", name_of(step.dtype), ')');
   }
+  if (step.opcode == Opcode::Call) {
+    return concat(formula_called_by(step).text.name, '(', names[step.sources[0]], ')');
+  }
   std::string text = concat(info_of(step.ufunc).name, '(');
   for (size_t k = 0; k < source_count(step); ++k) {
     text += concat(k == 0 ? "" : ", ", names[step.sources[k]]);
@@ -48,6 +52,9 @@ std::string list_steps(const Fusion& fusion) {
       names.push_back(concat('x', int{step.detail}));
       loads += concat("\n  ", names.back(), ": ",
                       describe_load(fusion, fusion.loaded()[step.detail].view));
+    } else if (step.opcode == Opcode::Pass) {
+      const std::string earlier = step.detail == 0 ? "" : names[step.sources[1]] + ", ";
+      names.push_back(earlier + names[step.sources[0]]);
     } else {
       names.push_back(concat('t', operation_count++));
       operations += concat("\n  ", names.back(), " = ", describe_step(step, names));

@@ -5,6 +5,7 @@
 #include "array/array.hpp"
 #include "core/bounded_vector.hpp"
 #include "core/scalar.hpp"
+#include "memory/stream_order.hpp"
 #include "ops/program.hpp"
 
 namespace gpuarr {
@@ -21,7 +22,7 @@ using StorageList = SmallVector<const Storage*, 64>;
 // One call's elementwise work, with the arrays that it reads; see Note [Deferral]. Once it is
 // attached, only its graph may touch or destroy it, under the graph's lock.
 struct Expression {
-  static constexpr size_t kMaxInputs = kMaxSources + 1;  // and a mask
+  static constexpr size_t kMaxInputs = kMaxFormulaInputs + 1;  // and a mask
 
   struct Input {
     Array array;                   // broadcasts to `shape`
@@ -69,6 +70,7 @@ struct Expression {
   BoundedVector<Input, kMaxInputs> inputs;
   SmallVector<Scalar, 2> arguments;
   Dims shape;
+  StreamId stream = 0;  // where it runs, unless another call absorbs it
 
   // Either it is written to arrays...
   BoundedVector<Output, kMaxUfuncOutputs> outputs;

@@ -113,6 +113,7 @@ Array Graph::make_pending(std::unique_ptr<Expression> expression, Tag tag) {
 void Graph::adopt(Storage& storage, std::unique_ptr<Expression> expression) {
   expression->result = &storage;
   expression->serial = ++serial_;
+  expression->stream = current_stream(device_);
   if (const Expression* replaced = storage.expression()) {
     expression->slot = replaced->slot;
     pending_[replaced->slot] = expression.get();
@@ -160,7 +161,7 @@ void Graph::wake(std::span<Storage* const> storages) {
   }
   if (absent.empty()) return;
   for (const Storage* storage : absent) make_room(storage->bytes(), storages);
-  const Access resumes(pool_, absent);
+  const Access resumes(pool_, absent, 0);
 }
 
 // Evaluates inputs until the expression, with all that is pending beneath it, fits one program.
@@ -179,6 +180,7 @@ void Graph::evaluate(Storage& storage) {
   if (!storage.is_pending()) return;
   wake(std::array{&storage});
   const Expression& expression = *storage.expression();
+  const StreamScope scope(device_, expression.stream);
   while (true) {
     const Fusion fusion(expression);
     if (store_before(fusion)) continue;
@@ -250,7 +252,7 @@ void Graph::launch(const Fusion& fusion, std::span<const FusedView> outputs) {
   }
   const IterationPlan plan = plan_iteration(fusion.shape(), strides, fusion.loaded().size());
 
-  Access access(pool_, storages);
+  Access access(pool_, storages, outputs.size());
   auto operands = access.operands_of(fusion);
   for (const FusedView& output : outputs) operands.push_back(access.address_of(output));
   const TraceRange range("evaluate");
@@ -271,7 +273,7 @@ bool Graph::absorb(const Array& array, const Array& result,
     auto storages = loaded_storages(fusion);
     storages.push_back(result.storage().get());
     const auto hand_over = [&] {
-      Access access(pool_, storages);
+      Access access(pool_, storages, 1);
       consume(fusion, access);
       charge_for_recomputing(fusion, device_.type);
     };

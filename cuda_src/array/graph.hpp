@@ -59,7 +59,7 @@ class Graph {
   // Gives a pending storage its address. One that was paused or discarded still is afterwards.
   void place(Storage& storage);
   // All that is live, unless it would resume something that was paused on request.
-  void evaluate_all(bool with_shelved);
+  void evaluate_all(bool with_shelved, std::optional<StreamId> only_of = std::nullopt);
   // Marks the broadcasts that are pending, which a timing of other work must not store.
   void shelve_broadcasts();
 

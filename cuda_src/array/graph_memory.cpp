@@ -88,12 +88,13 @@ void Graph::catch_up() {
   finish_postponed_write({}, {});
 }
 
-void Graph::evaluate_all(bool with_shelved) {
+void Graph::evaluate_all(bool with_shelved, std::optional<StreamId> only_of) {
   const Lock lock(mutex_);
   with_room([&] {
     launch_postponed_write();
     for (const auto& storage : live_pending()) {
       if (!is_at_hand(*storage) && !needs_only_what_was_spilled(*storage)) continue;
+      if (only_of && storage->expression()->stream != *only_of) continue;
       if (with_shelved || !storage->expression()->is_shelved) evaluate(*storage);
     }
   });

@@ -52,6 +52,7 @@ void Graph::write(std::unique_ptr<Expression> given) {
   std::unique_ptr<Expression> expression = std::move(given);
   const bool may_wait = defers() && !expression->reads_shared_memory() &&
                         expression->outputs.size() == 1 && !expression->counts_positions();
+  expression->stream = current_stream(device_);
   check_operands(expression->input_storages());
   check_operands(expression->output_storages());
   with_room([&] {
@@ -148,6 +149,7 @@ void Graph::finish_postponed_write(std::span<Storage* const> reads,
 
 void Graph::launch_postponed_write() {
   if (!postponed_) return;
+  const StreamScope scope(device_, postponed_->stream);
   try_to_write(*postponed_, false);
   postponed_.reset();
 }

@@ -4,10 +4,11 @@
 
 namespace gpuarr {
 
-Storage::Storage(Device device, std::byte* data, size_t bytes, std::shared_ptr<void> owner)
+Storage::Storage(Device device, std::byte* data, size_t bytes, StreamHandle lender,
+                 std::shared_ptr<void> owner)
     : graph_(graph_for(device)), bytes_(bytes), owner_(std::move(owner)) {
   block_.tag = current_tag();
-  graph_.pool().adopt(block_, data, bytes);
+  graph_.pool().adopt(block_, data, bytes, lender);
 }
 
 Storage::~Storage() {

@@ -21,8 +21,9 @@ class Storage : public std::enable_shared_from_this<Storage> {
   Storage(Graph& graph, size_t bytes, Tag tag) : graph_(graph), bytes_(bytes) { block_.tag = tag; }
 
   // Another library's memory, which never pauses. `owner` keeps it alive, and is dropped with no
-  // lock held, once the work queued on the memory has finished.
-  Storage(Device device, std::byte* data, size_t bytes, std::shared_ptr<void> owner);
+  // lock held, once the work queued on the memory has finished. `lender` is as in UseRecord.
+  Storage(Device device, std::byte* data, size_t bytes, StreamHandle lender,
+          std::shared_ptr<void> owner);
 
   Storage(const Storage&) = delete;
   Storage& operator=(const Storage&) = delete;
@@ -35,6 +36,10 @@ class Storage : public std::enable_shared_from_this<Storage> {
   bool is_pending() const { return is_pending_; }
   // Whether another library can see the bytes, and so change them unseen.
   bool is_shared() const { return block_.owner == Owner::Foreign || block_.exports > 0; }
+  // During an Export, keeps it shared from then on.
+  void stay_exported() {
+    if (!stays_exported_.exchange(true)) ++block_.exports;
+  }
   // Not for a pending storage.
   uint64_t address() const { return reinterpret_cast<uint64_t>(block_.address); }
 
@@ -73,6 +78,7 @@ class Storage : public std::enable_shared_from_this<Storage> {
   Block block_;  // while pending, only its tag and residency mean anything
   std::unique_ptr<Expression> expression_;
   std::atomic<bool> is_pending_ = false;
+  std::atomic<bool> stays_exported_ = false;
   std::shared_ptr<void> owner_;
 };
 

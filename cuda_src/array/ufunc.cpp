@@ -185,6 +185,22 @@ void write_outputs(Computation& computation, const Terms& terms, const Operand* 
   computation.run();
 }
 
+void deliver_outputs(Computation& computation, const Terms& terms, const Operand* mask,
+                     const ResultLayout& layout, const UfuncOptions& options,
+                     UfuncResults results) {
+  if (terms.size() == 1 && mask == nullptr && options.out[0] == nullptr) {
+    *results[0] = layout.defer(computation, terms[0], options.order);
+  } else {
+    without_gil([&] { write_outputs(computation, terms, mask, layout, options, results); });
+  }
+
+  for (size_t i = 0; i < terms.size(); ++i) {
+    if (options.values && options.out[i] == nullptr && layout.shape().empty()) {
+      results[i]->mark_as_value();
+    }
+  }
+}
+
 }  // namespace
 
 void call_ufunc(Ufunc ufunc, Operands inputs, const UfuncOptions& options, UfuncResults results) {
@@ -205,18 +221,18 @@ void call_ufunc(Ufunc ufunc, Operands inputs, const UfuncOptions& options, Ufunc
   if (ufunc == Ufunc::Power && element_count(layout.shape()) != 0) {
     refuse_negative_exponents(inputs[1], loop.dtype, mask, layout.device());
   }
+  deliver_outputs(computation, terms, mask, layout, options, results);
+}
 
-  if (terms.size() == 1 && mask == nullptr && options.out[0] == nullptr) {
-    *results[0] = layout.defer(computation, terms[0], options.order);
-  } else {
-    without_gil([&] { write_outputs(computation, terms, mask, layout, options, results); });
-  }
-
-  for (size_t i = 0; i < terms.size(); ++i) {
-    if (options.values && options.out[i] == nullptr && layout.shape().empty()) {
-      results[i]->mark_as_value();
-    }
-  }
+Array call_as_ufunc(Operands inputs, const UfuncOptions& options,
+                    const std::function<Term(Computation&, Device)>& emit) {
+  const Operand* mask = effective_mask(options.where);
+  const ResultLayout layout = lay_out(inputs, options);
+  Computation computation;
+  const Terms terms{emit(computation, layout.device())};
+  Array result = options.out[0] == nullptr ? Array() : *options.out[0];
+  deliver_outputs(computation, terms, mask, layout, options, {&result});
+  return result;
 }
 
 Array apply(Ufunc ufunc, std::initializer_list<Operand> inputs, const UfuncOptions& options) {

@@ -3,15 +3,18 @@
 // NumPy's ufuncs, and the functions made of them.
 
 #include <array>
+#include <functional>
 #include <initializer_list>
 #include <optional>
 #include <span>
 
 #include "array/elementwise.hpp"
 #include "core/promotion.hpp"
-#include "ops/ufunc_info.hpp"
+#include "ops/program.hpp"
 
 namespace gpuarr {
+
+class Computation;
 
 // NumPy's keywords. The pointers are borrowed for the call.
 struct UfuncOptions {
@@ -30,6 +33,10 @@ using UfuncResults = std::array<Array*, kMaxUfuncOutputs>;
 // default device; otherwise the caller may hold the GIL, which is released before any wait.
 void call_ufunc(Ufunc ufunc, std::span<const Operand> inputs, const UfuncOptions& options,
                 UfuncResults results);
+
+// A ufunc's broadcasting and keywords, but for its casts, round whatever `emit` computes.
+Array call_as_ufunc(std::span<const Operand> inputs, const UfuncOptions& options,
+                    const std::function<Term(Computation&, Device)>& emit);
 
 // The first output: `apply(Ufunc::Add, {a, b})`.
 Array apply(Ufunc ufunc, std::initializer_list<Operand> inputs, const UfuncOptions& options = {});

@@ -20,10 +20,14 @@ std::string problem_with(Device device) {
   return status.gpus[device.index].problem;
 }
 
-Backend& backend_for(Device device) {
+void check_usable(Device device) {
   if (const std::string problem = problem_with(device); !problem.empty()) {
     fail(ErrorKind::Runtime, "cannot use ", device, ": ", problem);
   }
+}
+
+Backend& backend_for(Device device) {
+  check_usable(device);
   return device.type == DeviceType::Cpu ? cpu_backend() : cuda_backend(device.index);
 }
 

@@ -2,16 +2,21 @@
 
 #include <cstddef>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "backend/algorithm_task.hpp"
+#include "backend/compiler/compiler.hpp"
+#include "backend/streams.hpp"
 #include "core/device.hpp"
 #include "core/scratch.hpp"
 
 namespace gpuarr {
 
+class LoadedKernel;
+class PeerSums;
 class Progress;
 struct ElementwiseTask;
 struct ReductionTask;
@@ -72,30 +77,33 @@ struct CopyHooks {
   const Progress* progress = nullptr;
 };
 
-// What a device can do. Every method is safe from any thread. Work runs in the order of the calls
+// What a device can do. Every method is safe from any thread. Work goes on the `launch_stream`,
 // and may still be queued when they return. Device pointers must come from an Access.
 class Backend {
  public:
   virtual Pages& pages() = 0;
+  virtual Streams& streams() = 0;
 
   virtual void run(const ElementwiseTask& task, Scratch& scratch) = 0;
   virtual void reduce(const ReductionTask& task, Scratch& scratch) = 0;
   virtual void perform(const AlgorithmTask& task, Scratch& scratch) = 0;
+
+  // Only GPUs have these two. The first waits for NVRTC, whatever the compiler's mode, and throws
+  // with its log. It may run Python code, so hold no lock.
+  virtual const LoadedKernel& load_kernel(const compiler::Source& source) = 0;
+  virtual std::unique_ptr<PeerSums> open_peer_sums() = 0;
 
   // Runs `work` with the device current and its handles to itself; see Note [Vendor libraries].
   virtual void use_vendors(const std::function<void(vendor::Handles&)>& work) = 0;
 
   virtual void zero(std::byte* address, size_t bytes) = 0;
 
-  // Copies after all queued work. The host's side is ordinary memory, done with on return.
+  // Copies after the stream's work. The host's side is ordinary memory, done with on return.
   virtual void copy(Direction direction, std::span<const CopyRange> ranges,
                     const CopyHooks& hooks = {}) = 0;
 
   // Waits for all work on the device, other libraries' included.
   virtual void synchronize() = 0;
-
-  // Makes another library's CUDA stream wait for the work queued so far.
-  virtual void order_before_stream(uint64_t stream) = 0;
 
  protected:
   ~Backend() = default;
@@ -107,6 +115,7 @@ Backend& backend_for(Device device);
 
 struct GpuStatus {
   std::string name;
+  std::string uuid;  // 16 bytes
   int major = 0;
   int minor = 0;
   size_t total_bytes = 0;
@@ -127,7 +136,11 @@ struct CudaStatus {
 // Loads the driver but creates no context.
 const CudaStatus& cuda_status();
 
+// The GPU whose kernels can use the address, if the driver knows of one.
+std::optional<Device> gpu_holding(const std::byte* address);
+
 // Why `backend_for` would refuse the device; empty if it would not.
 std::string problem_with(Device device);
+void check_usable(Device device);
 
 }  // namespace gpuarr

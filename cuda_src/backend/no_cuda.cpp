@@ -15,6 +15,10 @@ const CudaStatus& cuda_status() {
 
 Backend& cuda_backend(int /*index*/) { fail(ErrorKind::Runtime, cuda_status().problem); }
 
+std::optional<Device> gpu_holding(const std::byte* /*address*/) {
+  fail(ErrorKind::Runtime, cuda_status().problem);
+}
+
 void start_rehearsal() {}
 std::vector<compiler::Source> finish_rehearsal() { return {}; }
 void rehearse(const ElementwiseTask& /*task*/) {}

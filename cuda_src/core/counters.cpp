@@ -6,7 +6,7 @@
 namespace gpuarr {
 namespace {
 
-std::array<std::atomic<uint64_t>, static_cast<size_t>(Counter::Downloads) + 1> counts;
+std::array<std::atomic<uint64_t>, static_cast<size_t>(Counter::StreamWaits) + 1> counts;
 
 }  // namespace
 

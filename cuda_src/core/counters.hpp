@@ -11,6 +11,7 @@ enum class Counter : uint8_t {
   Compilations,  // runs of NVRTC; a kernel from the disk cache is none
   Uploads,
   Downloads,
+  StreamWaits,  // that ordering has queued; see Note [Streams]
 };
 
 // Both are safe from any thread.

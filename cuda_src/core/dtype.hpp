@@ -60,4 +60,12 @@ constexpr std::string_view name_of(DType dtype) {
   return names[static_cast<int>(dtype)];
 }
 
+// As generated source writes it, inside this namespace.
+constexpr const char* cpp_name_of(DType dtype) {
+#define GA_NAME(Name, Type, text) #Type,
+  constexpr const char* kNames[] = {GA_FOR_EACH_DTYPE(GA_NAME)};
+#undef GA_NAME
+  return kNames[static_cast<int>(dtype)];
+}
+
 }  // namespace gpuarr

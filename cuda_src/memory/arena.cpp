@@ -28,10 +28,10 @@ Arena::Arena(Device device, Backend& backend)
       pages_(backend.pages()),
       device_bytes_(pages_.count().total_bytes) {}
 
-bool Arena::place(Block& block, size_t bytes) {
+bool Arena::place(Block& block, size_t bytes, StreamId stream) {
   const auto placement = bytes <= kLargestInSlab
-                             ? place_in_slab(round_up(bytes, kAlignment), block.tag)
-                             : place_alone(segment_bytes_for(bytes));
+                             ? place_in_slab(round_up(bytes, kAlignment), {block.tag, stream})
+                             : place_alone(segment_bytes_for(bytes), {nullptr, stream});
   if (!placement) return false;
   Segment& segment = *placement->segment;
   block.slot_in_segment = segment.blocks.size();
@@ -39,6 +39,7 @@ bool Arena::place(Block& block, size_t bytes) {
   block.segment = &segment;
   block.address = placement->address;
   block.bytes = bytes;
+  block.uses = {.writes = segment.of_freed_blocks, .reads = {}};
   ++segment.resident_blocks;
   touch(segment);
   return true;
@@ -48,17 +49,16 @@ size_t Arena::segment_bytes_for(size_t bytes) const {
   return round_up(std::max(bytes, kSlabBytes), pages_.granularity());
 }
 
-std::optional<Arena::Placement> Arena::place_in_slab(size_t bytes, Tag tag) {
-  auto best_fit = gaps_.lower_bound({tag, bytes, nullptr});
-  if (best_fit == gaps_.end() || best_fit->second->tag != tag) {
-    Segment* slab = add_segment(segment_bytes_for(bytes));
+std::optional<Arena::Placement> Arena::place_in_slab(size_t bytes, Kind kind) {
+  auto best_fit = gaps_.lower_bound({kind, bytes, nullptr});
+  if (best_fit == gaps_.end() || kind_of(*best_fit->second) != kind) {
+    Segment* slab = add_segment(segment_bytes_for(bytes), kind);
     if (slab == nullptr) return std::nullopt;
     slab->is_slab = true;
-    slab->tag = tag;
     add_gap(*slab, slab->address, slab->bytes);
-    best_fit = gaps_.lower_bound({tag, bytes, nullptr});
+    best_fit = gaps_.lower_bound({kind, bytes, nullptr});
   }
-  const auto [same_tag, gap_bytes, address] = best_fit->first;
+  const auto [same_kind, gap_bytes, address] = best_fit->first;
   Segment& slab = *best_fit->second;
   if (gap_bytes == bytes) {
     remove_gap(slab, address, gap_bytes);
@@ -67,7 +67,7 @@ std::optional<Arena::Placement> Arena::place_in_slab(size_t bytes, Tag tag) {
   // What is left of the gap keeps its nodes, which saves two allocations a call.
   auto by_size = gaps_.extract(best_fit);
   auto by_address = slab.gaps.extract(address);
-  by_size.key() = {tag, gap_bytes - bytes, address + bytes};
+  by_size.key() = {kind, gap_bytes - bytes, address + bytes};
   by_address.key() = address + bytes;
   by_address.mapped() = gap_bytes - bytes;
   gaps_.insert(std::move(by_size));
@@ -75,12 +75,13 @@ std::optional<Arena::Placement> Arena::place_in_slab(size_t bytes, Tag tag) {
   return Placement{&slab, address};
 }
 
-std::optional<Arena::Placement> Arena::place_alone(size_t bytes) {
+std::optional<Arena::Placement> Arena::place_alone(size_t bytes, Kind kind) {
   // A close fit only, so that a small array never keeps a huge segment mapped. Under a limit, any
   // waste could be what keeps an operation's operands from fitting together.
   const size_t most = limit_ ? bytes : bytes + bytes / 8;
-  const auto best_fit = cached_.lower_bound({nullptr, bytes, nullptr});
-  if (best_fit != cached_.end() && best_fit->second->bytes <= most) {
+  const auto best_fit = cached_.lower_bound({kind, bytes, nullptr});
+  if (best_fit != cached_.end() && kind_of(*best_fit->second) == kind &&
+      best_fit->second->bytes <= most) {
     Segment& segment = *best_fit->second;
     cached_.erase(best_fit);
     cached_bytes_ -= segment.bytes;
@@ -88,20 +89,22 @@ std::optional<Arena::Placement> Arena::place_alone(size_t bytes) {
   }
   const size_t kept = std::max(kCacheAlwaysKept, mapped_bytes_ - cached_bytes_ + bytes);
   if (cached_bytes_ > kept) trim(cached_bytes_ - kept);
-  Segment* segment = add_segment(bytes);
+  Segment* segment = add_segment(bytes, kind);
   if (segment == nullptr) return std::nullopt;
   return Placement{segment, segment->address};
 }
 
 void Arena::remove(const Block& block) {
   Segment& segment = *block.segment;
+  segment.of_freed_blocks.add(block.uses.writes);
+  segment.of_freed_blocks.add(block.uses.reads);
   if (segment.backing == Backing::Host) unmap_if_idle(segment);
   segment.blocks[block.slot_in_segment] = segment.blocks.back();
   segment.blocks.back()->slot_in_segment = block.slot_in_segment;
   segment.blocks.pop_back();
   if (segment.blocks.empty() && segment.backing == Backing::None) return drop_segment(segment);
   if (!segment.is_slab) {
-    cached_.emplace(BySize::key_type(nullptr, segment.bytes, segment.address), &segment);
+    cached_.emplace(BySize::key_type(kind_of(segment), segment.bytes, segment.address), &segment);
     cached_bytes_ += segment.bytes;
     return;
   }
@@ -122,15 +125,16 @@ void Arena::remove(const Block& block) {
 
 void Arena::add_gap(Segment& slab, std::byte* address, size_t bytes) {
   slab.gaps.emplace(address, bytes);
-  if (slab.backing == Backing::Device) gaps_.emplace(std::tuple(slab.tag, bytes, address), &slab);
+  if (slab.backing == Backing::Device)
+    gaps_.emplace(std::tuple(kind_of(slab), bytes, address), &slab);
 }
 
 void Arena::remove_gap(Segment& slab, std::byte* address, size_t bytes) noexcept {
   slab.gaps.erase(address);
-  gaps_.erase({slab.tag, bytes, address});
+  gaps_.erase({kind_of(slab), bytes, address});
 }
 
-Segment* Arena::add_segment(size_t bytes) {
+Segment* Arena::add_segment(size_t bytes, Kind kind) {
   // The driver calls an absurd reservation an invalid argument, which would mislead.
   const bool absurd = device_.type == DeviceType::Cuda && bytes > device_bytes_;
   std::byte* address = absurd ? nullptr : pages_.reserve(bytes);
@@ -138,6 +142,7 @@ Segment* Arena::add_segment(size_t bytes) {
   Segment& segment = segments_[address];
   segment.address = address;
   segment.bytes = bytes;
+  std::tie(segment.tag, segment.stream) = kind;
   try {
     if (bring_to_device(segment)) return &segment;
   } catch (...) {
@@ -190,12 +195,13 @@ bool Arena::move_to_host(Segment& segment) {
 void Arena::set_backing(Segment& segment, Backing backing) {
   if (std::exchange(segment.backing, backing) == Backing::Device) {
     mapped_bytes_ -= segment.bytes;
-    for (const auto& [address, bytes] : segment.gaps) gaps_.erase({segment.tag, bytes, address});
+    for (const auto& [address, bytes] : segment.gaps)
+      gaps_.erase({kind_of(segment), bytes, address});
   }
   if (backing != Backing::Device) return;
   mapped_bytes_ += segment.bytes;
   for (const auto& [address, bytes] : segment.gaps) {
-    gaps_.emplace(std::tuple(segment.tag, bytes, address), &segment);
+    gaps_.emplace(std::tuple(kind_of(segment), bytes, address), &segment);
   }
 }
 
@@ -203,7 +209,8 @@ void Arena::unmap_if_idle(Segment& segment) noexcept {
   if (!is_idle(segment)) return;
   pages_.unmap(segment.address, segment.bytes);
   set_backing(segment, Backing::None);
-  if (cached_.erase({nullptr, segment.bytes, segment.address}) > 0) cached_bytes_ -= segment.bytes;
+  if (cached_.erase({kind_of(segment), segment.bytes, segment.address}) > 0)
+    cached_bytes_ -= segment.bytes;
   if (segment.blocks.empty()) drop_segment(segment);
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "backend/backend.hpp"
+#include "memory/stream_order.hpp"
 #include "memory/tag.hpp"
 
 namespace gpuarr {
@@ -18,7 +19,9 @@ struct Segment {
   std::byte* address = nullptr;
   size_t bytes = 0;
   bool is_slab = false;
-  Tag tag = nullptr;  // of a slab
+  Tag tag = nullptr;    // of a slab
+  StreamId stream = 0;  // the one that it serves; see Note [Streams]
+  Uses of_freed_blocks;
   Backing backing = Backing::None;
   std::vector<Block*> blocks;  // live, in any state
   size_t resident_blocks = 0;  // while there is none, the segment may leave the device
@@ -31,13 +34,14 @@ struct Segment {
 // Places blocks in segments, and maps, caches and unmaps those. The pool's lock guards it. Whatever
 // maps memory empties the cache before it reports that there is no room.
 //
-// A freed range is reused at once, even with work still queued on it: later work runs in order.
+// A freed range is reused at once, even with work still queued on it: the next block's work
+// follows.
 class Arena {
  public:
   Arena(Device device, Backend& backend);
 
   // Gives the block its segment and address. It starts out resident.
-  [[nodiscard]] bool place(Block& block, size_t bytes);
+  [[nodiscard]] bool place(Block& block, size_t bytes, StreamId stream);
   // The block must have been let go.
   void remove(const Block& block);
   // What placing a block maps, if it has to.
@@ -73,11 +77,15 @@ class Arena {
     Segment* segment;
     std::byte* address;
   };
-  using BySize = std::map<std::tuple<Tag, size_t, std::byte*>, Segment*>;
+  // What a block must have in common with its segment.
+  using Kind = std::pair<Tag, StreamId>;
+  using BySize = std::map<std::tuple<Kind, size_t, std::byte*>, Segment*>;
 
-  std::optional<Placement> place_in_slab(size_t bytes, Tag tag);
-  std::optional<Placement> place_alone(size_t bytes);
-  Segment* add_segment(size_t bytes);
+  static Kind kind_of(const Segment& segment) { return {segment.tag, segment.stream}; }
+
+  std::optional<Placement> place_in_slab(size_t bytes, Kind kind);
+  std::optional<Placement> place_alone(size_t bytes, Kind kind);
+  Segment* add_segment(size_t bytes, Kind kind);
   void drop_segment(Segment& segment) noexcept;
   bool bring_to_device(Segment& segment);
   void set_backing(Segment& segment, Backing backing);

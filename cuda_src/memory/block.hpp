@@ -9,6 +9,7 @@
 #include "core/shape.hpp"
 #include "memory/accounts.hpp"
 #include "memory/disk_backup.hpp"
+#include "memory/stream_order.hpp"
 #include "memory/tag.hpp"
 
 namespace gpuarr {
@@ -38,6 +39,7 @@ struct Block {
   size_t slot_in_segment = 0;
   Backup backup;  // without one, a block that is not resident comes back as zeros
   std::atomic<int> exports = 0;
+  UseRecord uses;
   bool was_shared = false;  // another library may have work queued on it, on any stream
 
   bool is_resident() const { return residency == Residency::Resident; }

@@ -15,6 +15,7 @@ struct Loan {
     block.tag = terms.tag;
     block.exports = terms.is_guarded ? 1 : 0;
     block.was_shared = uses_other_streams;
+    const StreamScope scope(pool.device(), 0);
     pool.allocate(block, bytes);
   }
   Loan(const Loan&) = delete;

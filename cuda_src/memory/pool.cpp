@@ -53,22 +53,28 @@ size_t total_bytes(Pool::Blocks blocks) {
 }
 
 Pool::Pool(Device device, Backend& backend)
-    : device_(device), backend_(backend), arena_(device, backend) {}
+    : device_(device),
+      backend_(backend),
+      arena_(device, backend),
+      stream_order_(backend.streams()) {}
 
 void Pool::allocate(Block& block, size_t bytes) {
   if (bytes == 0) return;
   const std::lock_guard lock(mutex_);
   // So that listing the block cannot fail.
   if (blocks_.size() == blocks_.capacity()) blocks_.reserve(2 * blocks_.size() + 1);
-  while (!arena_.place(block, bytes)) {
+  while (!arena_.place(block, bytes, current_stream(device_))) {
     const size_t needed = arena_.segment_bytes_for(bytes);
     if (!spill_for(needed)) fail_for_lack_of(needed);
   }
   list(block);
   add_resident(bytes);
+  claim_for_current_stream(block);
+  // The segment's own stream now follows all that was freed, so following that one will do.
+  block.segment->of_freed_blocks = block.uses.writes;
 }
 
-void Pool::adopt(Block& block, std::byte* address, size_t bytes) {
+void Pool::adopt(Block& block, std::byte* address, size_t bytes, StreamHandle lender) {
   if (bytes == 0) return;
   const std::lock_guard lock(mutex_);
   list(block);
@@ -76,6 +82,26 @@ void Pool::adopt(Block& block, std::byte* address, size_t bytes) {
   block.address = address;
   block.bytes = bytes;
   block.was_shared = true;
+  if (lender > kDefaultStream) stream_order_.activate();
+  claim_for_current_stream(block);
+  block.uses.lender = lender;
+}
+
+void Pool::claim_for_current_stream(Block& block) {
+  if (!has_streams()) return;
+  const StreamId stream = current_stream(device_);
+  stream_order_.before_use(stream, block.uses, /*writes=*/true);
+  stream_order_.after_use(stream, block.uses, /*writes=*/true);
+}
+
+StreamId Pool::acquire_stream() {
+  const std::lock_guard lock(mutex_);
+  return stream_order_.acquire();
+}
+
+void Pool::release_stream(StreamId stream) noexcept {
+  const std::lock_guard lock(mutex_);
+  stream_order_.release(stream);
 }
 
 Pool::BlockList Pool::select(Selection selection) const {
@@ -99,7 +125,8 @@ void Pool::free(Block& block) noexcept {
   if (block.bytes == 0) return;
   try {
     // Nothing orders another library's streams with ours.
-    if (block.was_shared) backend_.synchronize();
+    if (block.was_shared || (block.owner == Owner::Borrower && has_streams()))
+      backend_.synchronize();
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
     // Then no more work can be queued either, so reusing the range is harmless.
   }
@@ -124,6 +151,14 @@ void Pool::free(Block& block) noexcept {
   }
 }
 
+void Pool::free_scratch(Block& block, StreamId stream) noexcept {
+  if (has_streams()) {
+    const std::lock_guard lock(mutex_);
+    stream_order_.after_use(stream, block.uses, /*writes=*/true);
+  }
+  free(block);
+}
+
 void Pool::clear(Block& block) noexcept {
   free(block);
   block.bytes = 0;
@@ -132,17 +167,23 @@ void Pool::clear(Block& block) noexcept {
   block.residency = Residency::Resident;
 }
 
-void Pool::begin_use(Blocks blocks) {
+void Pool::begin_use(Blocks blocks, size_t written, StreamId stream) {
   std::unique_lock lock(mutex_);
   // Otherwise a few busy threads could put a pause off for ever.
   gate_.wait(lock, [this] { return waiting_pauses_ == 0; });
   require_resident(blocks);
+  for (size_t i = 0; has_streams() && i < blocks.size(); ++i) {
+    stream_order_.before_use(stream, blocks[i]->uses, i + written >= blocks.size());
+  }
   Pins::add(blocks, 1);
   ++users_;
 }
 
-void Pool::end_use(Blocks blocks) noexcept {
+void Pool::end_use(Blocks blocks, size_t written, StreamId stream) noexcept {
   const std::lock_guard lock(mutex_);
+  for (size_t i = 0; has_streams() && i < blocks.size(); ++i) {
+    stream_order_.after_use(stream, blocks[i]->uses, i + written >= blocks.size());
+  }
   Pins::add(blocks, -1);
   if (--users_ == 0 && waiting_pauses_ > 0) gate_.notify_all();
 }
@@ -181,6 +222,7 @@ void Pool::require_resident(Blocks blocks) {
 void Pool::begin_export(Block& block) {
   const std::lock_guard lock(mutex_);
   require_resident(std::array{&block});
+  claim_for_current_stream(block);
   ++block.exports;
   block.was_shared = true;
 }

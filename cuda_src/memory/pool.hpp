@@ -44,23 +44,29 @@ class Pool {
 
   Pool(Device device, Backend& backend);
 
+  Device device() const { return device_; }
   Backend& backend() const { return backend_; }
 
   // `block` must stay where it is until it is freed, which is valid in any state.
   void allocate(Block& block, size_t bytes);
-  void adopt(Block& block, std::byte* address, size_t bytes);
+  // `lender` is as in UseRecord.
+  void adopt(Block& block, std::byte* address, size_t bytes, StreamHandle lender);
   void free(Block& block) noexcept;
   // Frees the block, and leaves it ready to be allocated again.
   void clear(Block& block) noexcept;
 
   // Resumes the blocks, all or none. Until `end_use` they are not spilled, and every pause waits.
-  void begin_use(Blocks blocks);
-  void end_use(Blocks blocks) noexcept;
+  // The use is on `stream`, and writes to the last `written` of the blocks.
+  void begin_use(Blocks blocks, size_t written, StreamId stream);
+  void end_use(Blocks blocks, size_t written, StreamId stream) noexcept;
+  // Frees a block that was allocated during a use on `stream`.
+  void free_scratch(Block& block, StreamId stream) noexcept;
   void wait_until_unused() { lock_when_unused(); }
   // Makes the blocks the last to be spilled.
   void touch(Blocks blocks);
 
-  // The block is resident afterwards, and from then on always has memory behind it.
+  // The block is resident afterwards, and from then on always has memory behind it. The current
+  // stream follows all work on it.
   void begin_export(Block& block);
   void end_export(Block& block) noexcept;
 
@@ -73,6 +79,12 @@ class Pool {
   PauseReport spill_all();
   // Spills what is beyond a limit that has been lowered, as far as that is possible.
   void spill_to_limit();
+
+  // See StreamOrder.
+  StreamId acquire_stream();
+  void release_stream(StreamId stream) noexcept;
+  StreamHandle handle_of(StreamId stream) const { return stream_order_.handle_of(stream); }
+  bool has_streams() const { return stream_order_.is_active(); }
 
   bool is_all_resident() const { return absent_blocks_ == 0; }
 
@@ -117,6 +129,7 @@ class Pool {
   void list(Block& block);
   void add_resident(size_t bytes);
   void require_resident(Blocks blocks);
+  void claim_for_current_stream(Block& block);
 
   // In pause.cpp.
   struct Departure;
@@ -151,6 +164,7 @@ class Pool {
   size_t users_ = 0;
   size_t waiting_pauses_ = 0;
   Arena arena_;
+  StreamOrder stream_order_;
   BlockList blocks_;  // all that are not empty
   std::atomic<size_t> absent_blocks_ = 0;
   size_t resident_bytes_ = 0;

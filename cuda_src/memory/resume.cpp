@@ -115,8 +115,8 @@ bool Pool::try_to_resume(Blocks blocks) {
     if (is_blank) backend_.zero(block->address, block->bytes);
     is_any_seen |= block->exports > 0 || block->owner == Owner::Borrower;
   }
-  // Nothing orders another library's streams after ours.
-  if (is_any_seen) backend_.synchronize();
+  // Nothing orders another library's streams after this one, nor our own others.
+  if (is_any_seen || has_streams()) backend_.synchronize();
   return true;
 }
 

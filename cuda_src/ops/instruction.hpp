@@ -13,14 +13,17 @@ inline constexpr int kMaxArguments = 16;
 inline constexpr int kMaxRegisters = 24;
 
 inline constexpr int kMaxSources = 3;
+inline constexpr int kMaxFormulaInputs = 8;
 
 enum class Opcode : uint8_t {
-  Load,        // target = the element of operand `detail`
-  Argument,    // target = scalar argument `detail`
-  Position,    // target = how many elements come before this one in the plan, as an int64
-  Cast,        // target = sources[0], whose dtype is `detail`
-  Apply,       // target = output `detail` of `ufunc` on the sources
-  Store,       // the element of operand `detail` = sources[0]
+  Load,      // target = the element of operand `detail`
+  Argument,  // target = scalar argument `detail`
+  Position,  // target = how many elements come before this one in the plan, as an int64
+  Cast,      // target = sources[0], whose dtype is `detail`
+  Apply,     // target = output `detail` of `ufunc` on the sources
+  Pass,      // input `detail` of the next Call = sources[0]; sources[1] is the Pass before, if any
+  Call,      // target = a formula of the Passes up to sources[0]; see Note [Formulas]
+  Store,     // the element of operand `detail` = sources[0]
   StoreWhere,  // likewise, only where sources[1] is true
 };
 

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "core/dtype.hpp"
+#include "ops/formula.hpp"
 
 namespace gpuarr {
 namespace {
@@ -47,7 +48,10 @@ size_t source_count(const Instruction& instruction) {
       return info_of(instruction.ufunc).input_count;
     case Opcode::StoreWhere:
       return 2;
+    case Opcode::Pass:
+      return instruction.detail == 0 ? 1 : 2;
     case Opcode::Cast:
+    case Opcode::Call:
     case Opcode::Store:
       return 1;
     default:
@@ -56,6 +60,7 @@ size_t source_count(const Instruction& instruction) {
 }
 
 int cost_of(const Instruction& instruction) {
+  if (instruction.opcode == Opcode::Call) return 8;  // a guess
   if (instruction.opcode != Opcode::Apply) return instruction.opcode == Opcode::Cast ? 1 : 0;
   switch (instruction.ufunc) {
     case Ufunc::Divide:
@@ -103,6 +108,16 @@ Term ProgramBuilder::apply(Ufunc ufunc, const Loop& loop, std::span<const Term> 
   return append(instruction, loop.outputs[output]);
 }
 
+Term ProgramBuilder::call(const Formula& formula, std::span<const Term> inputs) {
+  uint8_t position = 0;
+  uint8_t last_pass = 0;
+  for (const auto [value, dtype] : inputs) {
+    last_pass =
+        append({Opcode::Pass, dtype, {}, position++, 0, {value, last_pass}}, dtype).instruction;
+  }
+  return append(call_of(formula, last_pass), formula.text.result);
+}
+
 void ProgramBuilder::store(DType dtype, Term term, const Term* mask) {
   Instruction instruction{Opcode::Store, dtype, {}, add_operand(dtype), 0, {}};
   instruction.sources[0] = cast(term, dtype).instruction;
@@ -137,6 +152,7 @@ std::optional<Program> ProgramBuilder::finish() {
 Term ProgramBuilder::append(const Instruction& instruction, DType result) {
   const size_t index = program_.instructions.size();
   program_.instructions.push_back(instruction);
+  program_.calls_formula |= instruction.opcode == Opcode::Call;
   results_.push_back(result);
   return {static_cast<uint8_t>(index), result};
 }

@@ -19,12 +19,15 @@
 
 namespace gpuarr {
 
+struct Formula;
+
 struct Program {
   SmallVector<Instruction, 16> instructions;
   SmallVector<DType, kMaxOperands> operand_dtypes;
   int register_count = 0;
   int store_count = 0;
   int64_t widest_itemsize = 1;  // of any register
+  bool calls_formula = false;
 };
 
 // How many of its sources the instruction uses.
@@ -49,10 +52,13 @@ class ProgramBuilder {
   Term cast(Term term, DType dtype);
   // Casts the inputs to what the loop takes.
   Term apply(Ufunc ufunc, const Loop& loop, std::span<const Term> inputs, int output = 0);
+  // The inputs must have the dtypes that it takes.
+  Term call(const Formula& formula, std::span<const Term> inputs);
   // Casts `term` to `dtype`. `mask`, unless null, is boolean.
   void store(DType dtype, Term term, const Term* mask);
 
-  // Repeats another builder's Cast or Apply. `terms` are what that builder's steps have become.
+  // Repeats another builder's step that has sources. `terms` are what that builder's steps have
+  // become.
   Term repeat(const ProgramBuilder& other, size_t step, std::span<const Term> terms);
 
   // The instructions so far, stores apart. Their sources name the steps that make them.

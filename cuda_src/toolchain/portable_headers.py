@@ -9,6 +9,7 @@ from .step import Step, Tool
 
 # Patterns under cuda_src/. These headers are embedded with all that they include.
 ROOTS = (
+    "ops/formula_prelude.hpp",
     "ops/operation.hpp",
     "ops/reducers/extrema.hpp",
     "ops/reducers/position.hpp",

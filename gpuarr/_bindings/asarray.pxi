@@ -131,7 +131,7 @@ cdef ndarray convert(object obj, object dtype, Order order, object copy, object 
     if isinstance(obj, FlatView):
         return convert_ours(obj.base.flatten(), dtype, order, copy, device)
     if is_foreign_gpu_array(obj):
-        shared = from_dlpack(obj, copy=False if copy is False else None)
+        shared = share_foreign(obj, copy is not False)
         return convert_ours(shared, dtype, order, copy, device)
     if copy is False:
         raise ValueError(

@@ -42,12 +42,23 @@ def nvrtc_status():
     }
 
 
-def compile_kernel(str text not None, str entry not None, int architecture=90, bint wait=True):
-    """Submit CUDA source. If waiting, return its image and symbol, or raise with the log."""
+cdef cpp_compiler.Source as_source(str text, str entry, object options) except *:
     cdef cpp_compiler.Source source
-    cdef shared_ptr[const cpp_compiler.Job] job
+    cdef vector[string] words
     source.text = text.encode()
     source.entry = entry.encode()
+    if options is not None:
+        words = [option.encode() for option in options]
+        source.options = words
+    return source
+
+
+def compile_kernel(
+    str text not None, str entry not None, int architecture=90, bint wait=True, options=None
+):
+    """Submit CUDA source. If waiting, return its image and symbol, or raise with the log."""
+    cdef cpp_compiler.Source source = as_source(text, entry, options)
+    cdef shared_ptr[const cpp_compiler.Job] job
     with nogil:
         cpp_compiler.prepare()
         job = cpp_compiler.submit(source, architecture)

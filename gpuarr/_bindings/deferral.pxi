@@ -20,6 +20,11 @@ def explain(ndarray x not None, /):
     return text.decode()
 
 
+def stream_waits():
+    """For the tests: how often one of our streams has been made to wait for another."""
+    return cpp_deferral.value_of(cpp_deferral.Counter.StreamWaits)
+
+
 def counter_values():
     return {
         "launches": cpp_deferral.value_of(cpp_deferral.Counter.Launches),

@@ -84,13 +84,21 @@ cdef optional[Device] as_optional_device(object device) except *:
 def default_device():
     """Return the device on which arrays are created when none is named.
 
-    That is ``config.device`` if it is set, else "cuda:0" if it works, else "cpu".
+    That is the one of a ``with device(...)`` block, else ``config.device`` if it is set, else
+    "cuda:0" if it works, else "cpu".
     """
     return wrap_device(as_device(None))
 
 
 def choose_default_device(device):
     cpp_devices.choose_default_device(as_optional_device(device))
+
+
+def exchange_thread_device(device):
+    cdef optional[Device] chosen = as_optional_device(device)
+    with nogil:
+        chosen = cpp_devices.exchange_thread_device(chosen)
+    return wrap_device(chosen.value()) if chosen.has_value() else None
 
 
 def open_devices():
@@ -131,6 +139,7 @@ def cuda_status():
         "gpus": [
             {
                 "name": gpu.name.decode(),
+                "uuid": (<bytes>gpu.uuid).hex(),
                 "compute_capability": (gpu.major, gpu.minor),
                 "total_bytes": gpu.total_bytes,
                 "runs_from_ptx": gpu.runs_from_ptx,

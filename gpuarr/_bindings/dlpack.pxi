@@ -6,7 +6,7 @@ from libc.stdint cimport int64_t, uint64_t
 from libcpp.optional cimport optional
 from libcpp.utility cimport move
 
-from gpuarr._cpp cimport dlpack as cpp_dlpack, views as cpp_views
+from gpuarr._cpp cimport dlpack as cpp_dlpack, streams as cpp_streams, views as cpp_views
 from gpuarr._cpp.array cimport Array
 from gpuarr._cpp.core cimport Device, DeviceType, Order
 from gpuarr._cpp.dlpack cimport Handle, Location
@@ -60,16 +60,16 @@ cdef Device as_dlpack_device(object pair) except *:
 
 cdef optional[uint64_t] stream_to_order(object stream, Device source, Device target) except *:
     cdef optional[uint64_t] waiting
-    if stream is None:
+    if stream is None and target.type == DeviceType.Cpu:
         return waiting
-    cdef int64_t number = as_integer(stream)
+    cdef int64_t number = LEGACY_DEFAULT_STREAM if stream is None else as_integer(stream)
     if number < NO_STREAM:
         raise ValueError(f"{number} is not a CUDA stream")
     if number != NO_STREAM and source.type == DeviceType.Cpu and target.type == DeviceType.Cpu:
         raise ValueError("an array on the CPU is exported with stream=None")
-    # Our work is on the legacy default stream already, which PyTorch has been known to call 0.
-    if number > LEGACY_DEFAULT_STREAM and target.type != DeviceType.Cpu:
-        waiting = <uint64_t>number
+    if number != NO_STREAM and target.type != DeviceType.Cpu:
+        # PyTorch has been known to call the default stream 0.
+        waiting = <uint64_t>(number or LEGACY_DEFAULT_STREAM)
     return waiting
 
 
@@ -97,17 +97,11 @@ cdef object export_capsule(ndarray a, stream, max_version, dl_device, copy):
         raise
 
 
-cdef bint is_foreign_gpu_array(object obj) except -1:
-    if cnp.PyArray_Check(obj) or not hasattr(type(obj), "__dlpack_device__"):
-        return False
-    return as_dlpack_device(obj.__dlpack_device__()).type == DeviceType.Cuda
-
-
 cdef object request_capsule(object producer, bint may_copy):
     if not hasattr(producer, "__dlpack__"):
         raise AttributeError(f"a {type(producer).__name__} has no __dlpack__: use asarray()")
-    on_gpu = as_dlpack_device(producer.__dlpack_device__()).type == DeviceType.Cuda
-    stream = <int>LEGACY_DEFAULT_STREAM if on_gpu else None
+    cdef Device device = as_dlpack_device(producer.__dlpack_device__())
+    stream = cpp_streams.current_handle(device) if device.type == DeviceType.Cuda else None
     version = (cpp_dlpack.kVersion.major, cpp_dlpack.kVersion.minor)
     try:
         return producer.__dlpack__(

@@ -413,9 +413,7 @@ cdef class ndarray(ArrayProtocols):
 
     def to_device(self, device, /, *, stream=None):
         """Return a copy on `device`, or the array itself if it is there already."""
-        if stream is not None:
-            raise ValueError("to_device() works on the default stream: stream must be None")
-        return move_array(self, as_device(device))
+        return move_on_stream(self, as_device(device), stream)
 
     def __array__(self, dtype=None, copy=None):
         return download_implicitly(self, dtype, copy)
@@ -431,6 +429,11 @@ cdef class ndarray(ArrayProtocols):
     def __dlpack_device__(self):
         """Return DLPack's code for the type of device, and the device's index."""
         return dlpack_device_of(self)
+
+    @property
+    def __cuda_array_interface__(self):
+        """Lend the memory to another library for as long as the array lives. Prefer DLPack."""
+        return describe_for_cuda(self)
 
     # Python objects
 

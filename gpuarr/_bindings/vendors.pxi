@@ -14,6 +14,7 @@ cdef dict VENDORS = {
     "cuSOLVER": <int>Vendor.Solver,
     "cuFFT": <int>Vendor.Fft,
     "cuDNN": <int>Vendor.Dnn,
+    "NCCL": <int>Vendor.Nccl,
 }
 
 

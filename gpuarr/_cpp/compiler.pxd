@@ -1,5 +1,6 @@
 from libc.stdint cimport uint8_t
 from libcpp.memory cimport shared_ptr
+from libcpp.optional cimport optional
 from libcpp.string cimport string
 from libcpp.vector cimport vector
 
@@ -18,6 +19,7 @@ cdef extern from "backend/compiler/compiler.hpp" namespace "gpuarr::compiler" no
     cppclass Source:
         string text
         string entry
+        optional[vector[string]] options
 
     enum class JobState "gpuarr::compiler::Job::State"(uint8_t):
         Queued

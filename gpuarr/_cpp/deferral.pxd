@@ -19,5 +19,6 @@ cdef extern from "core/counters.hpp" namespace "gpuarr" nogil:
         Compilations
         Uploads
         Downloads
+        StreamWaits
 
     uint64_t value_of(Counter)

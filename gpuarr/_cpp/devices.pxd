@@ -12,6 +12,7 @@ from gpuarr._cpp.memory cimport (
 cdef extern from "array/devices.hpp" namespace "gpuarr" nogil:
     Device default_device() except +raise_error
     void choose_default_device(optional[Device]) except +raise_error
+    optional[Device] exchange_thread_device(optional[Device]) except +raise_error
 
     vector[Device] open_devices() except +raise_error
 
@@ -32,6 +33,7 @@ cdef extern from "array/devices.hpp" namespace "gpuarr" nogil:
 cdef extern from "backend/backend.hpp" namespace "gpuarr" nogil:
     cppclass GpuStatus:
         string name
+        string uuid
         int major
         int minor
         size_t total_bytes

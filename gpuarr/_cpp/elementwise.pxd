@@ -80,7 +80,7 @@ cdef extern from "ops/ufunc_info.hpp" namespace "gpuarr" nogil:
 
 
 cdef extern from "array/ufunc.hpp" namespace "gpuarr" nogil:
-    cppclass UfuncInputs "std::array<gpuarr::Operand, gpuarr::kMaxSources>":
+    cppclass UfuncInputs "std::array<gpuarr::Operand, gpuarr::kMaxFormulaInputs>":
         UfuncInputs()
         Operand& operator[](size_t)
         const Operand* data()

@@ -14,6 +14,7 @@ cdef extern from "backend/vendor/library.hpp" namespace "gpuarr::vendor" nogil:
         Solver
         Fft
         Dnn
+        Nccl
 
     cppclass Library:
         const string& path() const

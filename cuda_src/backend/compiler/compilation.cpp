@@ -16,14 +16,19 @@ using Result = NvrtcApi::Result;
 
 constexpr int kFirstVersionWithOwnCache = 12090;
 
-std::vector<std::string> options_for(int nvrtc_version) {
+bool has_option(const std::vector<std::string>& options,
+                std::initializer_list<const char*> starts) {
+  return std::ranges::find_first_of(options, starts,
+                                    [](const std::string& option, const char* start) {
+                                      return option.starts_with(start);
+                                    }) != options.end();
+}
+
+std::vector<std::string> options_for(const Source& source, int nvrtc_version) {
+  // Round at every step, as the interpreter does.
+  const std::vector<std::string> own = source.options.value_or(std::vector<std::string>{
+      "--fmad=false", "--ftz=false", "--prec-div=true", "--prec-sqrt=true"});
   std::vector<std::string> options{
-      "--std=c++20",
-      // Round at every step, as the interpreter does.
-      "--fmad=false",
-      "--ftz=false",
-      "--prec-div=true",
-      "--prec-sqrt=true",
       // Otherwise NVRTC takes generic lambdas for host code, which nvcc does not.
       "--device-as-default-execution-space",
       // Files in the working directory are not part of the key.
@@ -31,6 +36,8 @@ std::vector<std::string> options_for(int nvrtc_version) {
       // The limit is the whole process's, and programs started meanwhile would inherit it.
       "--modify-stack-limit=false",
   };
+  if (!has_option(own, {"--std", "-std"})) options.emplace_back("--std=c++20");
+  options.insert(options.end(), own.begin(), own.end());
   // That cache would start the driver, and keep a second copy of every kernel.
   if (nvrtc_version >= kFirstVersionWithOwnCache) options.emplace_back("--no-cache");
   return options;
@@ -115,7 +122,7 @@ class NvrtcProgram {
 }  // namespace
 
 Compilation::Compilation(const Nvrtc& nvrtc, Source source, int architecture)
-    : nvrtc_(nvrtc), source_(std::move(source)), options_(options_for(nvrtc.version)) {
+    : nvrtc_(nvrtc), source_(std::move(source)), options_(options_for(source_, nvrtc.version)) {
   const auto first_newer = std::ranges::upper_bound(nvrtc.architectures, architecture);
   if (first_newer == nvrtc.architectures.begin()) {
     fail(ErrorKind::Runtime, "sm_", architecture, " is too old for ", nvrtc.path);
@@ -125,6 +132,11 @@ Compilation::Compilation(const Nvrtc& nvrtc, Source source, int architecture)
   gives_ptx_ = target != architecture;
   options_.push_back(
       concat("--gpu-architecture=", gives_ptx_ ? "compute_" : "sm_", std::to_string(target)));
+}
+
+bool Compilation::reads_files() const {
+  return has_option(options_, {"-I", "--include-path", "-include", "--pre-include"}) ||
+         source_.text.find("include \"/") != std::string::npos;
 }
 
 std::string Compilation::key() const {

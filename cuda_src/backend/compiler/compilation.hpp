@@ -18,6 +18,9 @@ class Compilation {
   // A digest that is equal only for compilations that give the same kernel.
   std::string key() const;
 
+  // Whether it may include files, which the key does not cover.
+  bool reads_files() const;
+
   // Throws an Error that holds NVRTC's log.
   Kernel run() const;
 

@@ -87,6 +87,13 @@ std::shared_ptr<const Job> submit(Source source, int architecture) {
   return failed_job(finished != nullptr ? finished->problem : "NVRTC has not been loaded");
 }
 
+std::shared_ptr<const Job> compile_now(Source source, int architecture) {
+  std::shared_ptr<const Job> job = submit(std::move(source), architecture);
+  wait_for(*job);
+  if (job->state == Job::State::Failed) fail(ErrorKind::Runtime, job->log);
+  return job;
+}
+
 void wait_for(const Job& job) { queue->wait_for(job); }
 
 void wait_for_all() { queue->wait_for_all(); }

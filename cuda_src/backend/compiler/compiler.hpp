@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,8 @@ void set_mode(Mode mode);
 struct Source {
   std::string text;   // may include the portable headers, by their paths under cuda_src/
   std::string entry;  // the kernel, as a C++ expression such as "gpuarr::cuda::map<Program, 4>"
+  // For a user's whole source: NVRTC's options, in place of those that fix gpuarr's rounding.
+  std::optional<std::vector<std::string>> options{};
 };
 
 struct Job {
@@ -48,6 +51,9 @@ bool is_available();
 
 // Queues the source for a card of `architecture`, such as 90. Touches neither the disk nor Python.
 std::shared_ptr<const Job> submit(Source source, int architecture);
+
+// Waits for the job, and throws with its log if it fails. NVRTC must have been looked for.
+std::shared_ptr<const Job> compile_now(Source source, int architecture);
 
 // Each returns when the job, or every job so far, has left Queued.
 void wait_for(const Job& job);

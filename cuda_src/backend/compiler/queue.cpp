@@ -139,10 +139,10 @@ void Queue::fulfil(Request& request) {
     if (cache_.root() != request.cache_folder) cache_ = DiskCache(request.cache_folder);
     const Compilation compilation(*request.nvrtc, std::move(request.source), request.architecture);
     const std::string key = compilation.key();
-    std::optional<Kernel> kernel = cache_.load(key);
+    std::optional<Kernel> kernel = compilation.reads_files() ? std::nullopt : cache_.load(key);
     if (!kernel) {
       kernel = compilation.run();
-      cache_.store(key, *kernel);
+      if (!compilation.reads_files()) cache_.store(key, *kernel);
     }
     {
       const std::lock_guard lock(mutex_);

@@ -4,11 +4,14 @@
 #include "backend/cpu/algorithms/algorithms.hpp"
 #include "backend/cpu/interpreter.hpp"
 #include "backend/cpu/reduce.hpp"
+#include "backend/cpu/streams.hpp"
 #include "backend/host_pages.hpp"
 #include "backend/parallel_copy.hpp"
+#include "backend/peer_sums.hpp"
 #include "backend/rehearsal.hpp"
 #include "backend/vendor/handles.hpp"
 #include "core/counters.hpp"
+#include "core/error.hpp"
 
 namespace gpuarr {
 namespace {
@@ -17,6 +20,7 @@ namespace {
 class CpuBackend final : public Backend {
  public:
   Pages& pages() override { return pages_; }
+  Streams& streams() override { return streams_; }
 
   void run(const ElementwiseTask& task, Scratch& /*scratch*/) override {
     increment(Counter::Launches);
@@ -33,6 +37,15 @@ class CpuBackend final : public Backend {
   void perform(const AlgorithmTask& task, Scratch& scratch) override {
     increment(Counter::Launches);
     std::visit([&](const auto& one) { cpu::perform(one, scratch); }, task);
+  }
+
+  const LoadedKernel& load_kernel(const compiler::Source& source) override {
+    fail(ErrorKind::Runtime, "the CUDA kernel ", source.entry,
+         " needs arrays on a GPU, not on the cpu device");
+  }
+
+  std::unique_ptr<PeerSums> open_peer_sums() override {
+    fail(ErrorKind::Runtime, "the cpu device has no peers");
   }
 
   void use_vendors(const std::function<void(vendor::Handles&)>& work) override {
@@ -61,10 +74,10 @@ class CpuBackend final : public Backend {
   }
 
   void synchronize() override {}
-  void order_before_stream(uint64_t /*stream*/) override {}
 
  private:
   HostPages pages_;
+  cpu::IdleStreams streams_;
   vendor::Handles handles_;
 };
 

@@ -1,12 +1,14 @@
 #include "backend/cpu/interpreter.hpp"
 
 #include <array>
+#include <cstring>
 #include <numeric>
 
 #include "backend/cpu/cursor.hpp"
 #include "backend/cpu/lanes.hpp"
 #include "backend/cpu/runs.hpp"
 #include "backend/cpu/spaced_arithmetic.hpp"
+#include "ops/formula.hpp"
 
 namespace gpuarr::cpu {
 namespace {
@@ -102,11 +104,26 @@ class Interpreter {
         target = values;
         return;
       }
+      case Opcode::Pass:
+        // A copy, since the register may be reused before the call.
+        std::memcpy(passed_[instruction.detail].data(), source(0),
+                    count * itemsize(instruction.dtype));
+        return;
+      case Opcode::Call:
+        target = call(formula_called_by(instruction), destination(instruction), count);
+        return;
       case Opcode::Store:
         return cursors_[instruction.detail].scatter(source(0), count);
       case Opcode::StoreWhere:
         return cursors_[instruction.detail].scatter_where(source(1), source(0), count);
     }
+  }
+
+  std::byte* call(const Formula& formula, std::byte* results, int count) const {
+    std::array<const std::byte*, kMaxFormulaInputs> inputs{};
+    for (size_t i = 0; i < inputs.size(); ++i) inputs[i] = passed_[i].data();
+    formula.host_loop.load()(inputs.data(), results, count);
+    return results;
   }
 
   // Where to compute: straight into the output, if all that is left is to store the result there.
@@ -127,6 +144,7 @@ class Interpreter {
   std::array<const std::byte*, kMaxRegisters> registers_{};  // where each one's values are
   std::array<Cursor, kMaxOperands> cursors_;
   alignas(64) std::array<std::byte, kWorkspaceBytes> workspace_;
+  alignas(64) std::array<std::array<std::byte, kMaxShareBytes>, kMaxFormulaInputs> passed_;
 };
 
 }  // namespace

@@ -1,15 +1,16 @@
 #include <array>
-#include <bit>
 #include <mutex>
 
 #include "backend/backends.hpp"
 #include "backend/cuda/algorithms/algorithms.hpp"
 #include "backend/cuda/compiled/kernels.hpp"
-#include "backend/cuda/handles.hpp"
 #include "backend/cuda/interpreter.hpp"
 #include "backend/cuda/pages.hpp"
+#include "backend/cuda/peer_sums.hpp"
 #include "backend/cuda/pinned_ring.hpp"
 #include "backend/cuda/reduce.hpp"
+#include "backend/cuda/streams.hpp"
+#include "backend/cuda/user_kernels.hpp"
 #include "backend/vendor/handles.hpp"
 #include "core/error.hpp"
 
@@ -29,17 +30,19 @@ Gpu describe(int index, CompiledKernels& kernels) {
   return gpu;
 }
 
-// Work goes on the legacy default stream, as in PyTorch and CuPy.
 class CudaBackend final : public Backend {
  public:
   explicit CudaBackend(int index)
       : context_(retain_context(index)),
         kernels_(architecture_of(index)),
+        user_kernels_(context_, architecture_of(index)),
         gpu_(describe(index, kernels_)),
         pages_(index, context_),
+        streams_(context_),
         ring_(context_) {}
 
   Pages& pages() override { return pages_; }
+  Streams& streams() override { return streams_; }
 
   void run(const ElementwiseTask& task, Scratch& /*scratch*/) override {
     const ContextScope scope(context_);
@@ -56,6 +59,13 @@ class CudaBackend final : public Backend {
     std::visit([&](const auto& one) { cuda::perform(one, gpu_, scratch); }, task);
   }
 
+  const LoadedKernel& load_kernel(const compiler::Source& source) override {
+    compiler::nvrtc_status();  // looks for it
+    return user_kernels_.load(source);
+  }
+
+  std::unique_ptr<PeerSums> open_peer_sums() override { return cuda::open_peer_sums(context_); }
+
   void use_vendors(const std::function<void(vendor::Handles&)>& work) override {
     const ContextScope scope(context_);
     handles_.use(work);
@@ -63,7 +73,7 @@ class CudaBackend final : public Backend {
 
   void zero(std::byte* address, size_t bytes) override {
     const ContextScope scope(context_);
-    check(cudaMemsetAsync(address, 0, bytes, cudaStreamLegacy), "clearing memory");
+    check(cudaMemsetAsync(address, 0, bytes, stream()), "clearing memory");
   }
 
   void copy(Direction direction, std::span<const CopyRange> ranges,
@@ -77,25 +87,30 @@ class CudaBackend final : public Backend {
     check(cudaDeviceSynchronize(), "waiting for queued work");
   }
 
-  void order_before_stream(uint64_t stream) override {
-    const ContextScope scope(context_);
-    const Event queued = make_event();
-    check(cudaEventRecord(queued.get(), cudaStreamLegacy), "ordering streams");
-    check(cudaStreamWaitEvent(std::bit_cast<cudaStream_t>(stream), queued.get()),
-          "ordering streams");
-  }
-
  private:
   CUcontext context_;
   CompiledKernels kernels_;
+  UserKernels user_kernels_;
   Gpu gpu_;
   GpuPages pages_;
+  GpuStreams streams_;
   PinnedRing ring_;
   vendor::Handles handles_;
 };
 
 }  // namespace
 }  // namespace cuda
+
+std::optional<Device> gpu_holding(const std::byte* address) {
+  if (const std::string& problem = cuda_status().problem; !problem.empty()) {
+    fail(ErrorKind::Runtime, "cannot use another library's GPU memory: ", problem);
+  }
+  int index = -1;
+  const CUresult status = cuda::driver().cuPointerGetAttribute(
+      &index, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, reinterpret_cast<CUdeviceptr>(address));
+  if (status != CUDA_SUCCESS || index < 0 || index >= kMaxGpus) return std::nullopt;
+  return Device{DeviceType::Cuda, index};
+}
 
 Backend& cuda_backend(int index) {
   // Never destroyed: by the time that static destructors run, the driver may be gone.

@@ -13,18 +13,8 @@ namespace {
 
 std::atomic<bool> in_forked_child{false};
 
-// Through the driver itself: the runtime's versioned look-up is only in CUDA 12.5 and later.
 void* look_up(const char* name, int version) {
-  static const auto get_address = [] {
-    void* library = dlopen("libcuda.so.1", RTLD_NOW);
-    return reinterpret_cast<PFN_cuGetProcAddress_v12000>(
-        library == nullptr ? nullptr : dlsym(library, "cuGetProcAddress_v2"));
-  }();
-  void* function = nullptr;
-  if (get_address != nullptr) {
-    get_address(name, &function, version, CU_GET_PROC_ADDRESS_DEFAULT, nullptr);
-  }
-  // A missing name is reported as a success.
+  void* function = find_driver_call(name, version);
   if (function == nullptr) fail(ErrorKind::Runtime, "the NVIDIA driver lacks ", name);
   return function;
 }
@@ -61,6 +51,29 @@ void refuse_forked_child() {
 }
 
 }  // namespace
+
+// Through the driver itself: the runtime's versioned look-up is only in CUDA 12.5 and later.
+void* find_driver_call(const char* name, int version) {
+  static const auto get_address = [] {
+    void* library = dlopen("libcuda.so.1", RTLD_NOW);
+    return reinterpret_cast<PFN_cuGetProcAddress_v12000>(
+        library == nullptr ? nullptr : dlsym(library, "cuGetProcAddress_v2"));
+  }();
+  // A missing name is reported as a success.
+  void* function = nullptr;
+  if (get_address != nullptr) {
+    get_address(name, &function, version, CU_GET_PROC_ADDRESS_DEFAULT, nullptr);
+  }
+  return function;
+}
+
+CUfunction load_function(const std::string& image, const std::string& symbol) {
+  CUmodule module = nullptr;
+  CUfunction function = nullptr;
+  check(module_calls().cuModuleLoadData(&module, image.c_str()), "loading a kernel");
+  check(module_calls().cuModuleGetFunction(&function, module, symbol.c_str()), "loading a kernel");
+  return function;
+}
 
 const Driver& driver() {
   static const Driver loaded = load_driver();

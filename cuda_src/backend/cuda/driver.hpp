@@ -5,6 +5,8 @@
 #include <cuda.h>
 #include <cudaTypedefs.h>
 
+#include <string>
+
 namespace gpuarr::cuda {
 
 // Each is pinned to one version, since a later one may take other arguments.
@@ -15,6 +17,7 @@ namespace gpuarr::cuda {
   X(cuDevicePrimaryCtxRetain, 7000)       \
   X(cuCtxGetCurrent, 4000)                \
   X(cuCtxSetCurrent, 4000)                \
+  X(cuPointerGetAttribute, 4000)          \
   X(cuMemGetAllocationGranularity, 10020) \
   X(cuMemAddressReserve, 10020)           \
   X(cuMemAddressFree, 10020)              \
@@ -29,6 +32,7 @@ namespace gpuarr::cuda {
 #define GA_FOR_EACH_MODULE_CALL(X) \
   X(cuModuleLoadData, 2000)        \
   X(cuModuleGetFunction, 2000)     \
+  X(cuFuncSetAttribute, 9000)      \
   X(cuLaunchKernelEx, 11060)
 
 #define GA_MEMBER(name, version) PFN_##name##_v##version name = nullptr;
@@ -43,6 +47,11 @@ struct ModuleCalls {
 
 const Driver& driver();
 const ModuleCalls& module_calls();
+// Null if the driver lacks it.
+void* find_driver_call(const char* name, int version);
+
+// Into the current context, for good.
+CUfunction load_function(const std::string& image, const std::string& symbol);
 
 void check(CUresult status, const char* doing);
 

@@ -2,6 +2,10 @@
 
 #include <cuda_runtime_api.h>
 
+#include <bit>
+
+#include "backend/streams.hpp"
+
 namespace gpuarr::cuda {
 
 class CompiledKernels;
@@ -11,6 +15,11 @@ struct Gpu {
   int multiprocessors = 0;
   CompiledKernels* kernels = nullptr;
 };
+
+inline cudaStream_t as_stream(StreamHandle handle) { return std::bit_cast<cudaStream_t>(handle); }
+
+// For every launch and copy.
+inline cudaStream_t stream() { return as_stream(launch_stream()); }
 
 // Throws unless `status` is success. `doing` completes "CUDA failed while ...".
 void check(cudaError_t status, const char* doing);

@@ -16,21 +16,24 @@ struct Destroyer {
   void operator()(auto* handle) const noexcept { Destroy(handle); }
 };
 
-using Event = std::unique_ptr<std::remove_pointer_t<cudaEvent_t>, Destroyer<cudaEventDestroy>>;
-using Stream = std::unique_ptr<std::remove_pointer_t<cudaStream_t>, Destroyer<cudaStreamDestroy>>;
-using Pinning = std::unique_ptr<void, Destroyer<cudaHostUnregister>>;
+template <class Handle, auto Destroy>
+using Holder = std::unique_ptr<std::remove_pointer_t<Handle>, Destroyer<Destroy>>;
 
-inline Event make_event() {
+using OwnedEvent = Holder<cudaEvent_t, cudaEventDestroy>;
+using OwnedStream = Holder<cudaStream_t, cudaStreamDestroy>;
+using Pinning = Holder<void*, cudaHostUnregister>;
+
+inline OwnedEvent new_event(unsigned flags = cudaEventDisableTiming) {
   cudaEvent_t event = nullptr;
-  check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "creating an event");
-  return Event(event);
+  check(cudaEventCreateWithFlags(&event, flags), "creating an event");
+  return OwnedEvent(event);
 }
 
 // The stream does not wait for the default one.
-inline Stream make_stream() {
-  cudaStream_t stream = nullptr;
-  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
-  return Stream(stream);
+inline OwnedStream new_stream() {
+  cudaStream_t created = nullptr;
+  check(cudaStreamCreateWithFlags(&created, cudaStreamNonBlocking), "creating a stream");
+  return OwnedStream(created);
 }
 
 // `host` must be whole pages of its own.

@@ -169,6 +169,9 @@ __device__ __forceinline__ void execute(const InterpreterLaunch& launch, Instruc
     case Opcode::Cast:
     case Opcode::Apply:
       return compute(instruction, lanes);
+    case Opcode::Pass:
+    case Opcode::Call:
+      return;  // never interpreted; see Note [Formulas]
     case Opcode::Store:
       return store<false>(launch, instruction, tile, lanes);
     case Opcode::StoreWhere:
@@ -202,7 +205,7 @@ void interpret(const ElementwiseTask& task, const Gpu& gpu) {
   const auto blocks =
       static_cast<unsigned>(lesser(needed, kMaxWaves * kInterpreterBlocks * gpu.multiprocessors));
   do {
-    interpret_tiles<<<blocks, kThreads, kInterpreterWarps * launch.warp_bytes>>>(launch);
+    interpret_tiles<<<blocks, kThreads, kInterpreterWarps * launch.warp_bytes, stream()>>>(launch);
     check(cudaGetLastError(), "launching an elementwise kernel");
     increment(Counter::Launches);
   } while (advance_launch(launch, task));

@@ -37,10 +37,10 @@ bool Mailbox::fetch(const CopyRange& range) {
   }
   const std::span message(pages_.data(), range.bytes);
   std::ranges::fill(message, kUnwritten);
-  check(cudaMemcpyAsync(message.data(), range.device, range.bytes, cudaMemcpyDeviceToHost,
-                        cudaStreamLegacy),
-        "downloading");
-  if (!arrives_soon(message)) check(cudaStreamSynchronize(cudaStreamLegacy), "downloading");
+  check(
+      cudaMemcpyAsync(message.data(), range.device, range.bytes, cudaMemcpyDeviceToHost, stream()),
+      "downloading");
+  if (!arrives_soon(message)) check(cudaStreamSynchronize(stream()), "downloading");
   std::memcpy(range.host, message.data(), range.bytes);
   return true;
 }

@@ -59,7 +59,7 @@ class PinnedRing::Lane {
   struct Slot {
     HostBuffer buffer{CopyQueue::kPieceBytes};
     Pinning pinning = pin(buffer.data(), CopyQueue::kPieceBytes);
-    Event crossed = make_event();
+    OwnedEvent crossed = new_event();
     std::optional<CopyQueue::Piece> piece;
   };
 
@@ -83,20 +83,26 @@ class PinnedRing::Lane {
     if (direction == Direction::ToHost) std::memcpy(piece.host, slot.buffer.data(), piece.bytes);
   }
 
-  Stream stream_ = make_stream();
+  OwnedStream stream_ = new_stream();
   std::array<Slot, 2> slots_;
 };
 
 PinnedRing::PinnedRing(CUcontext context) : context_(context) {}
 PinnedRing::~PinnedRing() = default;
 
-// The driver stages a small copy as fast as we could. It runs on the default stream, in order.
+// The driver stages a small copy as fast as we could.
 void PinnedRing::copy_small(Direction direction, const CopyRange& range) {
-  if (direction == Direction::ToDevice) {
-    check(cudaMemcpy(range.device, range.host, range.bytes, cudaMemcpyHostToDevice), "uploading");
-  } else if (!mailbox_.fetch(range)) {
-    check(cudaMemcpy(range.host, range.device, range.bytes, cudaMemcpyDeviceToHost), "downloading");
-  }
+  if (direction == Direction::ToHost && mailbox_.fetch(range)) return;
+  const bool is_up = direction == Direction::ToDevice;
+  std::byte* const to = is_up ? range.device : range.host;
+  const std::byte* const from = is_up ? range.host : range.device;
+  const cudaMemcpyKind kind = is_up ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost;
+  const char* doing = is_up ? "uploading" : "downloading";
+  if (launch_stream() == kDefaultStream)
+    return check(cudaMemcpy(to, from, range.bytes, kind), doing);
+  check(cudaMemcpyAsync(to, from, range.bytes, kind, stream()), doing);
+  // If another library has pinned the host's side, the driver has not yet touched it.
+  check(cudaStreamSynchronize(stream()), doing);
 }
 
 void PinnedRing::copy(Direction direction, std::span<const CopyRange> ranges,
@@ -106,7 +112,7 @@ void PinnedRing::copy(Direction direction, std::span<const CopyRange> ranges,
     return copy_in_turn(ranges, hooks,
                         [&](const CopyRange& range) { copy_small(direction, range); });
   }
-  check(cudaStreamSynchronize(cudaStreamLegacy), "waiting for queued work");
+  check(cudaStreamSynchronize(stream()), "waiting for queued work");
   const std::lock_guard lock(mutex_);
   while (lanes_.size() < workers) lanes_.push_back(std::make_unique<Lane>());
   CopyQueue::run(ranges, hooks, workers, [&](size_t worker, CopyQueue& queue) {

@@ -32,6 +32,7 @@ GpuStatus describe_gpu(int index) {
   cuda::check(cudaGetDeviceProperties(&properties, index), "describing the GPU");
   GpuStatus gpu;
   gpu.name = properties.name;
+  gpu.uuid.assign(properties.uuid.bytes, sizeof(properties.uuid.bytes));
   gpu.major = properties.major;
   gpu.minor = properties.minor;
   gpu.total_bytes = properties.totalGlobalMem;

@@ -86,8 +86,7 @@ void count(const CountTask& task, const Gpu& gpu) {
 }  // namespace
 
 void perform(const CountTask& task, const Gpu& gpu, Scratch& /*scratch*/) {
-  check(cudaMemsetAsync(task.counts, 0, task.bins * sizeof(int64_t), cudaStreamLegacy),
-        "clearing counts");
+  check(cudaMemsetAsync(task.counts, 0, task.bins * sizeof(int64_t), stream()), "clearing counts");
   loops::visit_counted(task, [&]<class T>(TypeTag<T>) {
     if constexpr (Integer<T>) {
       if (task.edges == nullptr) return count<T, false>(task, gpu);

@@ -17,7 +17,8 @@ struct Grid {
 
 template <class... Parameters, class... Arguments>
 void launch(void (*kernel)(Parameters...), Grid grid, const Arguments&... arguments) {
-  kernel<<<static_cast<unsigned>(grid.blocks), grid.threads, grid.shared_bytes>>>(arguments...);
+  kernel<<<static_cast<unsigned>(grid.blocks), grid.threads, grid.shared_bytes, stream()>>>(
+      arguments...);
   check(cudaGetLastError(), "launching a kernel");
   increment(Counter::Launches);
 }

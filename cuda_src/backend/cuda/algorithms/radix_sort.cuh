@@ -21,17 +21,16 @@ cudaError_t call_cub(RadixSort& sort, cub::DoubleBuffer<Key>& keys,
   if constexpr (HasValues) {
     if (sort.rows == 1) {
       return Whole::SortPairs(sort.work, sort.work_bytes, keys, values,
-                              static_cast<uint32_t>(sort.count), 0, kBits, cudaStreamLegacy);
+                              static_cast<uint32_t>(sort.count), 0, kBits, stream());
     }
     return Rows::SortPairs(sort.work, sort.work_bytes, keys, values, narrow_count, sort.rows,
-                           sort.row_starts, sort.row_starts + 1, 0, kBits, cudaStreamLegacy);
+                           sort.row_starts, sort.row_starts + 1, 0, kBits, stream());
   } else {
     if (sort.rows == 1) {
-      return Whole::SortKeys(sort.work, sort.work_bytes, keys, sort.count, 0, kBits,
-                             cudaStreamLegacy);
+      return Whole::SortKeys(sort.work, sort.work_bytes, keys, sort.count, 0, kBits, stream());
     }
     return Rows::SortKeys(sort.work, sort.work_bytes, keys, narrow_count, sort.rows,
-                          sort.row_starts, sort.row_starts + 1, 0, kBits, cudaStreamLegacy);
+                          sort.row_starts, sort.row_starts + 1, 0, kBits, stream());
   }
 }
 

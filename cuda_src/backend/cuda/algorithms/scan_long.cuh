@@ -215,7 +215,7 @@ void scan(const Lines& lines, const T* input, T* output, const Gpu& gpu, Scratch
   const auto tiles = static_cast<int>(lines.outer * tiles_each);
   // The place of one more holds the next ticket.
   Box* const boxes = scratch.allocate_array<Box>(tiles + 1);
-  check(cudaMemsetAsync(boxes, 0, (tiles + 1) * sizeof(Box), cudaStreamLegacy), "starting a scan");
+  check(cudaMemsetAsync(boxes, 0, (tiles + 1) * sizeof(Box), stream()), "starting a scan");
   launch(scan_behind<Monoid, T>, {lesser(tiles, gpu.multiprocessors), kThreads},
          Plan<Monoid, T>{input, output, lines.length, tiles_each, tiles,
                          reinterpret_cast<int*>(boxes + tiles), boxes});

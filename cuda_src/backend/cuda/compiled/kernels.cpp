@@ -1,6 +1,7 @@
 #include "backend/cuda/compiled/kernels.hpp"
 
 #include "backend/cuda/compiled/source.hpp"
+#include "backend/cuda/gpu.hpp"
 #include "core/counters.hpp"
 #include "core/error.hpp"
 
@@ -18,7 +19,9 @@ constexpr int64_t kElementsWorthWaitingFor = int64_t{1} << 32;
 
 constexpr size_t kMostColdPrograms = 4096;
 
-bool may_compile() { return compiler::mode() != compiler::Mode::Off; }
+bool may_compile(const Program& program) {
+  return program.calls_formula || compiler::mode() != compiler::Mode::Off;
+}
 
 // Note [Early launches]
 // From this architecture on, a kernel may be started before the stream's last one has been retired,
@@ -38,7 +41,7 @@ void queue(CUfunction function, const CompiledLaunch& launch, bool starts_early,
                               .blockDimY = 1,
                               .blockDimZ = 1,
                               .sharedMemBytes = static_cast<unsigned>(launch.shared_bytes),
-                              .hStream = CU_STREAM_LEGACY,
+                              .hStream = stream(),
                               .attrs = &early,
                               .numAttrs = starts_early ? 1U : 0U};
   // The driver only reads them.
@@ -59,17 +62,35 @@ void report(const std::string& problem) {
 }  // namespace
 
 bool CompiledKernels::run(const ElementwiseTask& task) {
-  if (!may_compile()) return false;
+  if (!may_compile(task.program)) return false;
   const std::optional<CompiledLaunch> launch = plan_launch(task);
+  if (!launch && task.program.calls_formula) return run_in_layers(task);
   CUfunction function = launch ? find(*launch) : nullptr;
   if (!launch || function == nullptr) return false;
   queue(function, *launch, architecture_ >= kFirstWithEarlyLaunches, {launch->parameter.data()});
   return true;
 }
 
+bool CompiledKernels::run_in_layers(const ElementwiseTask& task) {
+  const Dims shape(task.plan.shape.begin() + 1, task.plan.shape.end());
+  IterationPlan layer{shape, StrideTable(shape.size())};
+  Dims strides(shape.size());
+  for (size_t i = 0; i < task.operands.size(); ++i) {
+    for (size_t axis = 0; axis < shape.size(); ++axis)
+      strides[axis] = task.plan.strides.at(i, axis + 1);
+    layer.strides.add(shape, strides);
+  }
+  std::vector operands(task.operands.begin(), task.operands.end());
+  for (int64_t done = 0; done < task.plan.shape[0]; ++done) {
+    run({task.program, layer, operands, task.arguments});
+    for (size_t i = 0; i < operands.size(); ++i) operands[i] += task.plan.strides.at(i, 0);
+  }
+  return true;
+}
+
 bool CompiledKernels::reduce(const Producer& producer, const ReducerInfo& info,
                              const Strategy& strategy, const void* reducer, const void* sink) {
-  if (!may_compile()) return false;
+  if (!may_compile(producer.program)) return false;
   const std::optional<CompiledLaunch> launch = plan_launch(producer, info, strategy);
   CUfunction function = launch ? find(*launch) : nullptr;
   if (!launch || function == nullptr) return false;
@@ -84,6 +105,10 @@ CUfunction CompiledKernels::find(const CompiledLaunch& launch) {
   const std::lock_guard lock(mutex_);
   forget_cold_programs();
   Entry& entry = entries_[launch.blueprint.key()];
+  if (entry.function == nullptr && launch.blueprint.program.calls_formula) {
+    const auto job = compiler::compile_now(write_source(launch.blueprint), architecture_);
+    entry.function = load_function(job->image, job->symbol);
+  }
   if (entry.function != nullptr || entry.has_failed || !compiler::is_available()) {
     return entry.function;
   }
@@ -118,11 +143,7 @@ void CompiledKernels::load(Entry& entry) {
     return;
   }
   try {
-    CUmodule module = nullptr;
-    CUfunction function = nullptr;
-    check(module_calls().cuModuleLoadData(&module, job->image.c_str()), "loading it");
-    check(module_calls().cuModuleGetFunction(&function, module, job->symbol.c_str()), "loading it");
-    entry.function = function;
+    entry.function = load_function(job->image, job->symbol);
     entry.has_failed = false;
   } catch (const Error& error) {
     report(error.what());

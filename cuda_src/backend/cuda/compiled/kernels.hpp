@@ -11,8 +11,9 @@
 namespace gpuarr::cuda {
 
 // One GPU's compiled kernels, and the choice of which programs deserve one. Each method queues the
-// task on the default stream if its kernel is there, and otherwise returns false. It waits for one
-// only if it is told to, or if that is quicker. The context must be current. Kernels stay loaded.
+// task if its kernel is there, and otherwise returns false. It waits for one
+// only if it is told to, if it must, or if that is quicker. The context must be current. Kernels
+// stay loaded.
 class CompiledKernels {
  public:
   explicit CompiledKernels(int architecture) : architecture_(architecture) {}
@@ -30,6 +31,8 @@ class CompiledKernels {
     bool has_failed = false;
   };
 
+  // For a program that has no interpreter, over more axes than a kernel walks.
+  bool run_in_layers(const ElementwiseTask& task);
   CUfunction find(const CompiledLaunch& launch);
   void forget_cold_programs();
   static void load(Entry& entry);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/error.hpp"
+#include "ops/formula.hpp"
 
 namespace gpuarr::cuda {
 namespace {
@@ -15,16 +16,9 @@ namespace {
 constexpr int kMostInlined = 40;
 constexpr int kInlinedCost = 8;  // up to which an operation always is; see `cost_of`
 
-const char* type_name(DType dtype) {
-#define GA_NAME(Name, Type, text) #Type,
-  constexpr const char* kNames[] = {GA_FOR_EACH_DTYPE(GA_NAME)};
-#undef GA_NAME
-  return kNames[static_cast<int>(dtype)];
-}
-
 // Bools are moved as bytes, since a view can put any byte in one. Using one converts it.
 const char* stored_type_name(DType dtype) {
-  return type_name(dtype == DType::Bool ? DType::UInt8 : dtype);
+  return cpp_name_of(dtype == DType::Bool ? DType::UInt8 : dtype);
 }
 
 const char* enumerator_of(Ufunc ufunc) {
@@ -68,8 +62,8 @@ class Writer {
   std::string text() const {
     const bool reduces = blueprint_.reducer != nullptr;
     return concat("#include \"backend/cuda/compiled/", reduces ? "loader" : "map", ".cuh\"\n\n",
-                  "namespace gpuarr::cuda {\n\n", program_struct(), reduces ? loader_alias() : "",
-                  "\n}\n");
+                  formula_definitions(), "namespace gpuarr::cuda {\n\n", program_struct(),
+                  reduces ? loader_alias() : "", "\n}\n");
   }
 
   std::string entry() const {
@@ -93,6 +87,24 @@ class Writer {
   }
 
  private:
+  // Not by its number, which differs from process to process and would defeat the disk cache.
+  size_t first_call_like(const Instruction& call) const {
+    const auto* first = std::ranges::find_if(program_.instructions, [&](const Instruction& other) {
+      return other.opcode == Opcode::Call && &formula_called_by(other) == &formula_called_by(call);
+    });
+    return first - program_.instructions.begin();
+  }
+
+  std::string formula_definitions() const {
+    std::string text;
+    for (size_t i = 0; i < program_.instructions.size(); ++i) {
+      const Instruction& step = program_.instructions[i];
+      if (step.opcode != Opcode::Call || first_call_like(step) != i) continue;
+      text += formula_called_by(step).text.definition(concat("formula", i));
+    }
+    return text;
+  }
+
   std::string program_struct() const {
     const size_t count = program_.operand_dtypes.size();
     std::ostringstream out;
@@ -150,6 +162,9 @@ class Writer {
       for (size_t k = 0; k < sources.size(); ++k) sources[k] = names[instruction.sources[k]];
       if (instruction.opcode == Opcode::Load) {
         names[instruction.target] = concat('x', int{instruction.detail});
+      } else if (instruction.opcode == Opcode::Pass) {
+        std::ranges::reverse(sources);
+        names[instruction.target] = joined(sources);
       } else if (instruction.opcode == Opcode::Store || instruction.opcode == Opcode::StoreWhere) {
         text += concat("    x", int{instruction.detail}, " = {", sources[0], ", ",
                        sources.size() == 1 ? "true" : sources[1] + " != 0", "};\n");
@@ -163,7 +178,7 @@ class Writer {
   }
 
   std::string expression(const Instruction& instruction, const std::string& sources) const {
-    const char* type = type_name(instruction.dtype);
+    const char* type = cpp_name_of(instruction.dtype);
     const int detail = instruction.detail;
     switch (instruction.opcode) {
       case Opcode::Argument:
@@ -171,8 +186,10 @@ class Writer {
       case Opcode::Position:
         return "static_cast<int64_t>(position)";
       case Opcode::Cast:
-        return concat("cast<", type, ", ", type_name(static_cast<DType>(detail)), ">(", sources,
+        return concat("cast<", type, ", ", cpp_name_of(static_cast<DType>(detail)), ">(", sources,
                       ')');
+      case Opcode::Call:
+        return concat("::formula", first_call_like(instruction), "::call(", sources, ')');
       default:
         const std::string operation =
             concat("Operation<", enumerator_of(instruction.ufunc), ", ", type, '>');

@@ -42,11 +42,11 @@ void launch_stored(const Reducer& reducer, const ReductionTask& task, const Stra
                    const Sink<Reducer>& sink) {
   const auto loader = loader_for<typename Reducer::Input>(task, strategy);
   if (const auto* rows = std::get_if<RowGeometry>(&strategy.geometry)) {
-    reduce_rows<<<strategy.blocks, strategy.threads>>>(reducer, loader, *rows, sink);
+    reduce_rows<<<strategy.blocks, strategy.threads, 0, stream()>>>(reducer, loader, *rows, sink);
   } else if constexpr (!reducers::WholeArraysOnly<Reducer>) {
     if (const auto* columns = std::get_if<ColumnGeometry>(&strategy.geometry)) {
-      reduce_columns<<<strategy.blocks, strategy.threads, strategy.shared_bytes>>>(reducer, loader,
-                                                                                   *columns, sink);
+      reduce_columns<<<strategy.blocks, strategy.threads, strategy.shared_bytes, stream()>>>(
+          reducer, loader, *columns, sink);
     } else {
       const auto& thin = std::get<ThinGeometry>(strategy.geometry);
       using Loader = std::remove_const_t<decltype(loader)>;
@@ -54,7 +54,8 @@ void launch_stored(const Reducer& reducer, const ReductionTask& task, const Stra
       auto kernel = reduce_thin<kFullDepth, Reducer, Loader>;
       if (thin.depth == kMiddleDepth) kernel = reduce_thin<kMiddleDepth, Reducer, Loader>;
       if (thin.depth == kShallowDepth) kernel = reduce_thin<kShallowDepth, Reducer, Loader>;
-      kernel<<<strategy.blocks, strategy.threads>>>(reducer, loader, thin, sink.results);
+      kernel<<<strategy.blocks, strategy.threads, 0, stream()>>>(reducer, loader, thin,
+                                                                 sink.results);
     }
   }
   check_launch();
@@ -77,8 +78,8 @@ void launch_tile(const Reducer& reducer, const TileReduction& tile, Sink<Reducer
     if (tile.first_position == 0) return;
     const int64_t outputs = tile.task.plan.outputs();
     const dim3 blocks(ceil_div<int64_t>(outputs, kReduceThreads), tile.strategy.spans);
-    shift_positions<<<blocks, kReduceThreads>>>(sink.partials, sink.outputs, outputs,
-                                                tile.first_position);
+    shift_positions<<<blocks, kReduceThreads, 0, stream()>>>(sink.partials, sink.outputs, outputs,
+                                                             tile.first_position);
     check_launch();
   }
 }
@@ -106,7 +107,8 @@ void launch_reduction(const Reducer& reducer, const ReductionTask& task, const G
     const MergeGeometry merge = choose_merge(sink.outputs, strategy.spans, gpu);
     const auto blocks =
         static_cast<unsigned>(ceil_div(sink.outputs, int64_t{1} << merge.width_bits));
-    merge_spans<<<blocks, kReduceThreads>>>(reducer, merge, sink.partials, sink.results);
+    merge_spans<<<blocks, kReduceThreads, 0, stream()>>>(reducer, merge, sink.partials,
+                                                         sink.results);
     check_launch();
   }
 }

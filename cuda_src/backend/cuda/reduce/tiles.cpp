@@ -1,5 +1,6 @@
 #include "backend/cuda/reduce/tiles.hpp"
 
+#include "backend/cuda/compiled/kernels.hpp"
 #include "backend/cuda/interpreter.hpp"
 #include "backend/producer.hpp"
 
@@ -45,7 +46,9 @@ void reduce_in_tiles(const ReductionTask& task, const Strategy& strategy, const 
 
   Producer::Tile tile = first;
   do {
-    task.producer->produce(tile, values, [&](const auto& part) { interpret(part, gpu); });
+    task.producer->produce(tile, values, [&](const ElementwiseTask& part) {
+      if (!part.program.calls_formula || !gpu.kernels->run(part)) interpret(part, gpu);
+    });
     ReductionPlan part;
     part.outer = tile.outer.count;
     part.length = tile.length.count;
