@@ -25,7 +25,7 @@ def arrays(dtype="float64"):
     "np.choose(i * 3 - 2, t, mode='wrap'), np.choose(i - 1, t, mode='clip'), np.choose(1, v)",
     "np.choose(i, [v, n, s], out=m) is m",
     "np.choose(np.arange(60), list(np.tile(v, 10)))",
-    "np.piecewise(m, [c, i == 2], [lambda x: x + x, 1]), np.piecewise(v, d, [1, abs])",
+    "np.piecewise(m, [c, i == 2], [lambda x: x + x, 1]), np.piecewise(v, d, [1, np.conj])",
     "np.piecewise(m, [c], [lambda x, k, j: x * k * j, 0], 2, j=3), np.piecewise(s, True, [1])",
     *(f"np.copyto(m, {how})" for how in ("v", "1", "True", "1.5", "n, where=c", "s, where=d")),
     *(f"np.copyto(m, {how})" for how in ("i, 'unsafe', [True] * 6", "1, where=False", "300")),
@@ -70,7 +70,9 @@ def test_comparing_and_classifying(source):
     "np.i0(m / 20), np.i0(odd[:3])",
     *(f"np.emath.{f}(m), np.emath.{f}(abs(m) / 200)" for f in ("sqrt", "log", "log2", "log10")),
     *(f"np.emath.{f}(m), np.emath.{f}(m / 200)" for f in ("arccos", "arcsin", "arctanh")),
-    "np.emath.logn(2, m * 1.0), np.emath.power(w, 2), np.emath.power(abs(w), [-1, 2, 0, 1])",
+    # A Python base widens the result, but the logarithms have only the precision of `m`.
+    "r = np.emath.logn(2, m * 1.0); r.dtype, r.astype(np.emath.log(m * 1.0).dtype)",
+    "np.emath.power(w, 2), np.emath.power(abs(w), [-1, 2, 0, 1])",
 )
 def test_rounded_functions(source):
     check_kinds(source, arrays, kinds=[k for k in KINDS if k != "bool"], roundings=16)

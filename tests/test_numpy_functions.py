@@ -47,7 +47,7 @@ def test_numpys_functions_stay_on_the_device(source, device):
 
 
 @pytest.mark.usefixtures("strict")
-@cases("np.fft.rfft(x)", "np.linalg.solve(x[:, :3], h)", "np.emath.sqrt(x)", "np.unique(x)")
+@cases("np.fft.rfft(x)", "np.linalg.solve(x[:, :3], h + 1)", "np.emath.sqrt(x)", "np.unique(x)")
 def test_submodules_are_reached(source):
     h = random_array((3, 4))
     got = eval(source, {"np": np, "x": ga.asarray(h), "h": h})
