@@ -1,5 +1,6 @@
 #include "ops/formula.hpp"
 
+#include <algorithm>
 #include <array>
 #include <map>
 #include <mutex>
@@ -31,6 +32,23 @@ std::string listed(const FormulaText& text, const Write& write) {
   return list;
 }
 
+// A fused kernel holds several preambles and then generated code, which must not see their macros.
+std::string undefining(std::string preamble) {
+  std::ranges::replace(preamble, '(', ' ');
+  std::istringstream lines(preamble);
+  std::string text;
+  for (std::string line; std::getline(lines, line);) {
+    char mark = 0;
+    std::string directive;
+    std::string name;
+    if (std::istringstream(line) >> mark >> directive >> name && mark == '#' &&
+        directive == "define") {
+      text += concat("#undef ", name, '\n');
+    }
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string FormulaText::definition(const std::string& space) const {
@@ -56,7 +74,7 @@ std::string FormulaText::definition(const std::string& space) const {
       << "#line 1 \"expression\"\n"
       << expression << '\n'
       << "); }\n}\n"
-      << "#line 1 \"generated\"\n"
+      << undefining(preamble) << "#line 1 \"generated\"\n"
       << "inline auto call(" << held << ") {\n"
       << "  return gpuarr::formula_result<" << element_type(result) << ">(user::gpuarr_value("
       << passed << "));\n}\n}\n";

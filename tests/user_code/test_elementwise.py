@@ -141,18 +141,58 @@ def test_the_cpu_says_that_it_needs_a_compiler(monkeypatch):
         ga.elementwise("x", "x + 12345")(1.0)
 
 
+def everyday_maths(x):
+    parts = (
+        "max(x, 0) + min(1.5f, x) + fmin(x, 1.0) + sqrt(x) + std::exp(x) + pow(x, 2) + pow(2, x)",
+        "M_PI * abs(x) + std::abs(x) + hypot(x, 3) + isnan(x) + (x < INFINITY) + isnan(NAN)",
+    )
+    return ga.elementwise("x", " + ".join(parts), returns="float64")(x)
+
+
+@pytest.mark.parametrize("dtype", ["int16", "int64", "float32", "float64"])
+def test_maths_takes_integers_and_mixed_types(dtype):
+    want = 4 + 1.5 + 1 + 2 + np.exp(4) + 16 + 16 + 4 * np.pi + 4 + 5 + 0 + 1 + 1
+    assert_same(everyday_maths(ga.full(3, 4, dtype)), np.full(3, want), rtol=1e-6)
+
+
+def with_clashing_macros(x):
+    double = ga.elementwise("x", "x * K + t0", preamble="#define K 2\n  # define t0 0")
+    triple = ga.elementwise("x", "x * K + x0(0)", preamble=GUARDED_MACROS)
+    return triple(double(x))
+
+
+GUARDED_MACROS = """
+#ifndef K
+#define K 3
+#endif
+#define x0(y) y
+static_assert(K == 3);
+"""
+
+
+def test_macros_stay_in_their_own_function(fusing):
+    assert_same(with_clashing_macros(ga.ones(3)), np.full(3, 6.0))
+
+
 @pytest.mark.no_device
-@pytest.mark.parametrize("dtype", ["bool", "float16", "complex128"])
-def test_its_kernels_compile_for_a_gpu(dtype, fusing, monkeypatch):
+@pytest.mark.parametrize(
+    ("dtype", "work"),
+    [
+        *(
+            (dtype, lambda x: mix(mix(x, x), ramp(abs(x) * 1.0, 2)).sum())
+            for dtype in ("bool", "float16", "complex128")
+        ),
+        *((dtype, everyday_maths) for dtype in ("int16", "int64", "float32", "float64")),
+        ("float64", with_clashing_macros),
+    ],
+)
+def test_its_kernels_compile_for_a_gpu(dtype, work, fusing, monkeypatch):
     if not cuda_status()["runtime_version"] or nvrtc_status()["problem"]:
         pytest.skip("needs a build with CUDA, and NVRTC")
     monkeypatch.setattr(ga.config, "jit", "background")
     x = ga.asarray(np.ones(64, dtype))
-    kernels = rehearse(lambda: (mix(mix(x, x), ramp(abs(x) * 1.0, 2)).sum(), mix(x, x).get()))
-    calling = [kernel for kernel in kernels if "::call(" in kernel[0]]
-    assert len(calling) == 2
-    for kernel in calling:
-        assert compile_kernel(*kernel)[0]
+    (kernel,) = (each for each in rehearse(lambda: work(x).get()) if "::call(" in each[0])
+    assert compile_kernel(*kernel)[0]
 
 
 @pytest.mark.gpu
