@@ -81,8 +81,7 @@ NcclGroup::NcclGroup(Device device, const std::string& id, int rank, int ranks)
   backend_.use_vendors([&](auto&) { api_.ncclCommInitRank(&communicator_, ranks, shared, rank); });
 }
 
-// Nothing is in flight between calls, and unlike `ncclCommDestroy` an abort waits for no other
-// rank.
+// Unlike `ncclCommDestroy`, an abort waits for no other rank.
 NcclGroup::~NcclGroup() {
   try {
     backend_.use_vendors([&](auto&) { abort(); });
@@ -144,7 +143,9 @@ void NcclGroup::wait(double seconds) {
   constexpr std::chrono::duration<double> kEagerFor(0.002);
   constexpr std::chrono::microseconds kNap(50);
   const auto start = std::chrono::steady_clock::now();
-  while (!backend_.streams().is_idle(kDefaultStream)) {
+  const std::unique_ptr<Event> end = backend_.streams().make_event();
+  end->record(kDefaultStream);
+  while (!end->is_reached()) {
     int status = 0;
     api_.ncclCommGetAsyncError(communicator_, &status);
     api_.library.check(status, "a collective");

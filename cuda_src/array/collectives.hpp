@@ -31,6 +31,7 @@ class NcclGroup {
   NcclGroup(Device device, const std::string& id, int rank, int ranks);
   NcclGroup(const NcclGroup&) = delete;
   NcclGroup& operator=(const NcclGroup&) = delete;
+  // Only once every rank has finished its last call.
   ~NcclGroup();
 
   void all_reduce(const Array& source, const Array& result, Combiner combiner, double seconds);

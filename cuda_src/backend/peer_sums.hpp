@@ -28,6 +28,8 @@ class PeerSums {
   virtual std::string handle() const = 0;
   // With every rank's handle.
   virtual void connect(const std::vector<std::string>& handles, int rank) = 0;
+  // Unmaps the others' buffers, which every rank should do before any frees its own.
+  virtual void disconnect() = 0;
 
   // Returns once the results are there. False if a peer has kept a turn waiting for `seconds`;
   // then the ranks are out of step for good. Not for bool.

@@ -47,6 +47,10 @@ cdef class PeerSums:
         with nogil:
             self.peers.get().connect(handles, rank)
 
+    def disconnect(self):
+        with nogil:
+            self.peers.get().disconnect()
+
     def sum(self, ndarray terms not None, ndarray result not None, double seconds):
         with nogil:
             cpp_collectives.sum_over_peers(

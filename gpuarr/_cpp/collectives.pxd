@@ -20,6 +20,7 @@ cdef extern from "array/collectives.hpp" namespace "gpuarr" nogil:
     cppclass PeerSums:
         string handle() except +raise_error
         void connect(const vector[string]&, int rank) except +raise_error
+        void disconnect() except +raise_error
 
     unique_ptr[PeerSums] open_peer_sums(Device) except +raise_error
     void sum_over_peers(PeerSums&, const Array&, const Array&, double) except +raise_error

@@ -4,7 +4,7 @@ import contextlib
 import math
 import operator
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -12,17 +12,25 @@ from numpy.typing import ArrayLike
 
 from gpuarr import _core
 from gpuarr._core import ArrayDevice, ndarray
-from gpuarr.distributed._combining import check_operation, combine
+from gpuarr.distributed._combining import Reduction, check_operation, ready_for
 from gpuarr.distributed._mpi import MpiGroup
 from gpuarr.distributed._routes import Routes
 
 _Operation = Literal["sum", "prod", "max", "min"]
-# Checks a call's arguments, and returns what else the ranks must agree on, and the result's shape.
-_Plan = Callable[[ndarray], tuple[str, tuple[int, ...]]]
 
 
 def _bytes_of(a: ndarray) -> ndarray:
     return a.reshape(-1).view(np.uint8)
+
+
+def _describe(a: ndarray) -> str:
+    return f"{a.dtype} {a.shape}"
+
+
+def _share_of(shape: tuple[int, ...], shares: int) -> tuple[int, ...]:
+    if not shape or shape[0] % shares != 0:
+        raise ValueError(f"cannot cut the first axis of {shape} into {shares} parts")
+    return shape[0] // shares, *shape[1:]
 
 
 class Communicator:
@@ -65,97 +73,93 @@ class Communicator:
 
     def all_reduce(self, x: ArrayLike, op: _Operation = "sum") -> ndarray:
         """Combine the ranks' arrays element by element, in their own dtype."""
-
-        def plan(a: ndarray) -> tuple[str, tuple[int, ...]]:
-            check_operation(op, a.dtype)
-            return f"with {op!r}", a.shape
-
-        with self._collective("all_reduce", x, plan) as (routes, source, result):
-            if routes.are_peers_best(source, op):
-                routes.sum_over_peers(source, result)
-            else:
-                _reduce_by(routes.library().all_reduce, source, result, op)
-        return result
+        return self._reduce("all_reduce", x, op, 1)
 
     def reduce_scatter(self, x: ArrayLike, op: _Operation = "sum") -> ndarray:
         """Return this rank's share of `all_reduce`, cut into equal parts along the first axis."""
-
-        def plan(a: ndarray) -> tuple[str, tuple[int, ...]]:
-            check_operation(op, a.dtype)
-            if a.ndim == 0 or len(a) % self.size != 0:
-                raise ValueError(f"cannot cut the first axis of {a.shape} into {self.size} parts")
-            return f"with {op!r}", (len(a) // self.size, *a.shape[1:])
-
-        with self._collective("reduce_scatter", x, plan) as (routes, source, result):
-            if routes.are_peers_best(source, op):
-                sums = _core.empty((self.size, *result.shape), result.dtype, like=result)
-                routes.sum_over_peers(source, sums)
-                result[...] = sums[self.rank]
-            else:
-                _reduce_by(routes.library().reduce_scatter, source, result, op)
-        return result
+        return self._reduce("reduce_scatter", x, op, self.size)
 
     def broadcast(self, x: ArrayLike, root: int = 0) -> ndarray:
         """Return a copy of rank `root`'s array. The others' give only the shape and dtype."""
-
-        def plan(a: ndarray) -> tuple[str, tuple[int, ...]]:
-            if not 0 <= operator.index(root) < self.size:
-                raise ValueError(f"root must be a rank from 0 to {self.size - 1}, not {root}")
-            return f"from rank {operator.index(root)}", a.shape
-
-        with self._collective("broadcast", x, plan) as (routes, source, result):
-            routes.library().broadcast(_bytes_of(source), _bytes_of(result), root)
+        with self._lock:
+            with self._preparing("broadcast"):
+                source, root = self._operand(x), operator.index(root)
+                if not 0 <= root < self.size:
+                    raise ValueError(f"root must be a rank from 0 to {self.size - 1}, not {root}")
+                result = ready_for(source, source.shape)
+            call = f"broadcast of {_describe(source)} from rank {root}"
+            with self._agreed_on(call) as routes, routes.library() as library:
+                library.broadcast(_bytes_of(source), _bytes_of(result), root)
         return result
 
     def all_gather(self, x: ArrayLike) -> ndarray:
         """Return the ranks' arrays, stacked along a new first axis."""
-
-        def plan(a: ndarray) -> tuple[str, tuple[int, ...]]:
-            return "", (self.size, *a.shape)
-
-        with self._collective("all_gather", x, plan) as (routes, source, result):
-            routes.library().all_gather(_bytes_of(source), _bytes_of(result))
+        with self._lock:
+            with self._preparing("all_gather"):
+                source = self._operand(x)
+                result = ready_for(source, (self.size, *source.shape))
+            call = f"all_gather of {_describe(source)}"
+            with self._agreed_on(call) as routes, routes.library() as library:
+                library.all_gather(_bytes_of(source), _bytes_of(result))
         return result
 
     def barrier(self) -> None:
         """Wait until every rank has called this. Queued work on the devices is not waited for."""
-        with self._lock:
-            self._agree_on("barrier")
+        with self._lock, self._agreed_on("barrier"):
+            pass
 
     def close(self) -> None:
-        """Give back the buffers that the collectives hold on the GPU."""
+        """Wait until every rank has called this, and give back the buffers on the GPU."""
         with self._lock:
-            if self._routes is not None:
-                self._routes = None
+            if self._routes is not None and self._mpi.is_running():
+                self._routes.disconnect()
+                self._exchange("close")
                 self._mpi.close()
+            self._routes = None
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *exception: object) -> None:
-        self.close()
+    def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
+        if kind is None:
+            self.close()
+        else:  # the others may never come, and the exception must not wait for them
+            self._routes = None
 
     def __repr__(self) -> str:
         return f"<gpuarr Communicator: rank {self.rank} of {self.size} on {self.device}>"
 
-    @contextlib.contextmanager
-    def _collective(
-        self, name: str, x: ArrayLike, plan: _Plan
-    ) -> Iterator[tuple[Routes, ndarray, ndarray]]:
+    def _reduce(self, name: str, x: ArrayLike, op: str, shares: int) -> ndarray:
         with self._lock:
-            routes = self._open_routes()
-            try:
+            with self._preparing(name) as routes:
                 source = self._operand(x)
-                details, shape = plan(source)
-                result = _core.empty(shape, source.dtype, device=self.device)
-                _core.make_ready(source, result)
-            except Exception as error:
-                # Or the others would wait for this rank in vain.
-                self._exchange(f"{name}, which failed with {type(error).__name__}: {error}")
-                raise
-            self._agree_on(f"{name} of {source.dtype} {source.shape} {details}".rstrip())
-            with self._closing_on_failure():
-                yield routes, source, result
+                check_operation(op, source.dtype)
+                shape = source.shape if name == "all_reduce" else _share_of(source.shape, shares)
+                by_peers = routes.are_peers_best(source, op)
+                if by_peers:
+                    sums = ready_for(source, (shares, *shape))
+                else:
+                    reduction = Reduction(source.reshape(-1), op, shares)
+            with self._agreed_on(f"{name} of {_describe(source)} with {op!r}"):
+                if by_peers:
+                    routes.sum_over_peers(source, sums)
+                else:
+                    with routes.library() as library:
+                        for step in reduction.steps:
+                            getattr(library, name)(*step)
+        if not by_peers:
+            return reduction.result().reshape(shape)
+        return sums.reshape(shape) if shares == 1 else sums[self.rank].copy()
+
+    @contextlib.contextmanager
+    def _preparing(self, name: str) -> Iterator[Routes]:
+        """For all that may fail on one rank alone, which the others would then wait for in vain."""
+        routes = self._open_routes()
+        try:
+            yield routes
+        except Exception as error:
+            self._exchange(f"{name}, which failed with {type(error).__name__}: {error}")
+            raise
 
     def _operand(self, x: ArrayLike) -> ndarray:
         if isinstance(x, ndarray) and x.device != self.device:
@@ -184,26 +188,13 @@ class Communicator:
         with self._closing_on_failure():
             return self._mpi.exchange(call)
 
-    def _agree_on(self, call: str) -> None:
+    @contextlib.contextmanager
+    def _agreed_on(self, call: str) -> Iterator[Routes]:
         calls = self._exchange(call)
         for rank, other in enumerate(calls):
             if other != calls[0]:
                 raise ValueError(
                     f"the ranks disagree: rank 0 called {calls[0]}, but rank {rank} called {other}"
                 )
-
-
-def _reduce_by(
-    collective: Callable[[ndarray, ndarray, str], None], source: ndarray, result: ndarray, op: str
-) -> None:
-    flat = result.reshape(-1)
-
-    def reduce(terms: ndarray, operation: str) -> ndarray:
-        length = terms.size * flat.size // source.size
-        is_direct = terms.dtype == flat.dtype
-        combined = flat if is_direct else _core.empty(length, terms.dtype, like=terms)
-        collective(terms, combined, operation)
-        return combined
-
-    if source.size:
-        flat[...] = combine(reduce, source.reshape(-1), op)
+        with self._closing_on_failure():
+            yield self._open_routes()

@@ -50,9 +50,11 @@ class MpiGroup:
         self._comm, request = given.Idup()
         self._finish(request, self._comm)
 
+    def is_running(self) -> bool:
+        return not self._mpi.Is_finalized()
+
     def close(self) -> None:
-        if not self._mpi.Is_finalized():
-            self._comm.Free()
+        self._comm.Free()
 
     def _finish(self, request: Any, *buffers: object) -> None:
         start = time.monotonic()

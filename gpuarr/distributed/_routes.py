@@ -1,8 +1,9 @@
 """Finds out where the ranks are, and chooses what carries each collective."""
 
+import contextlib
 import socket
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 from gpuarr import _core
@@ -11,9 +12,9 @@ from gpuarr.distributed._mpi import MpiGroup
 
 _Opened = TypeVar("_Opened")
 
-# The ranks have just met on the host, so only a dead one keeps a kernel waiting. Meanwhile that
-# kernel holds a GPU that others may share.
-_LONGEST_KERNEL_WAIT_SECONDS = 10.0
+# The ranks have just met on the host with their operands ready, so a kernel that waits this long
+# has lost a peer. Meanwhile it holds a GPU that others may share.
+_LONGEST_KERNEL_WAIT_SECONDS = 60.0
 
 
 class Routes:
@@ -78,17 +79,25 @@ class Routes:
             lambda: NcclGroup(self.device, shared, mpi.rank, mpi.size, self._seconds)
         )
 
-    def library(self) -> NcclGroup | MpiGroup:
+    @contextlib.contextmanager
+    def library(self) -> Iterator[NcclGroup | MpiGroup]:
         """NCCL is started only when it is first needed, since it takes time and memory."""
         if self._wants_nccl:
             self._wants_nccl = False
             self._nccl = self._if_possible("use NCCL", self._connect_nccl)
-        return self._nccl or self._mpi
+        yield self._nccl or self._mpi
+        if self._nccl is not None:
+            # A sender may finish first, and would cut the others off if it then ended NCCL.
+            self._mpi.exchange("")
 
     def are_peers_best(self, terms: ndarray, op: str) -> bool:
         if self._peers is None or op != "sum" or terms.dtype == bool:
             return False
-        return terms.nbytes <= _core.PEER_CAPACITY_BYTES or self.library() is self._mpi
+        return terms.nbytes <= _core.PEER_CAPACITY_BYTES or not (self._wants_nccl or self._nccl)
+
+    def disconnect(self) -> None:
+        if self._peers is not None:
+            self._peers.disconnect()
 
     def sum_over_peers(self, terms: ndarray, result: ndarray) -> None:
         assert self._peers is not None

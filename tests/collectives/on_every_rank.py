@@ -118,6 +118,17 @@ def disagreements(comm):
     assert comm.all_reduce(1) == SIZE
 
 
+def one_rank_has_no_room(comm):
+    x = ga.ones(4 << 20, "float16")
+    ga.synchronize()
+    is_short = RANK == SIZE - 1
+    ga.memory.set_limit("17MiB" if is_short else None)
+    with pytest.raises(ga.OutOfMemoryError if is_short else ValueError, match="out of memory"):
+        comm.all_reduce(x, "max")
+    ga.memory.set_limit(None)
+    assert comm.all_reduce(x, "max").min() == 1
+
+
 def subgroups(comm):
     with Communicator(WORLD.Split(RANK % 2), device=comm.device) as half:
         assert half.all_reduce(RANK) == sum(range(RANK % 2, SIZE, 2))
@@ -129,7 +140,7 @@ def uses_nccl(comm):
     before = ga.counters()
     comm.all_gather(comm.all_reduce(ga.ones(1 << 22)))
     assert (ga.counters() - before).downloads == 0
-    assert isinstance(comm._routes.library(), ga._core.NcclGroup)
+    assert isinstance(comm._routes._nccl, ga._core.NcclGroup)
 
 
 def _outlive_the_last_rank(comm, fall_silent):
@@ -151,7 +162,7 @@ def absent_rank(comm):
 
 def rank_stops_before_its_kernel(comm):
     def only_agree(comm):
-        comm._agree_on("all_reduce of float64 (1000,) with 'sum'")
+        comm._exchange("all_reduce of float64 (1000,) with 'sum'")
         WORLD.barrier()  # keeps its buffer until the others have given up
 
     _outlive_the_last_rank(comm, only_agree)

@@ -52,7 +52,8 @@ def test_one_rank(device):
 
 @pytest.mark.parametrize("count", [2, 3, 4])
 def test_several_ranks(count, device):
-    run_ranks(count, device, [*ALONE, "same_bits", "back_to_back", "disagreements", "subgroups"])
+    mishaps = ["disagreements", "one_rank_has_no_room"]
+    run_ranks(count, device, [*ALONE, "same_bits", "back_to_back", *mishaps, "subgroups"])
 
 
 def test_a_rank_that_never_calls(device):

@@ -22,19 +22,19 @@ __device__ __forceinline__ uint64_t nanoseconds_now() {
 }
 
 // What each rank's block wrote before is visible to all of them after. False if one is too late.
-__device__ bool meet(const PeerTurn& turn, uint32_t barrier, uint64_t deadline) {
+__device__ bool meet(const PeerTurn& turn, uint64_t barrier, uint64_t deadline) {
   PeerBuffer& own = *turn.buffers[turn.rank];
   bool is_late = false;
   __syncthreads();
   if (const int peer = this_thread(); peer < turn.ranks) {
-    uint32_t* theirs = &turn.buffers[peer]->arrivals[blockIdx.x][turn.rank];
-    const uint32_t* ours = &own.arrivals[blockIdx.x][peer];
-    asm volatile("st.release.sys.u32 [%0], %1;" ::"l"(theirs), "r"(barrier) : "memory");
+    uint64_t* theirs = &turn.buffers[peer]->arrivals[blockIdx.x][turn.rank];
+    const uint64_t* ours = &own.arrivals[blockIdx.x][peer];
+    asm volatile("st.release.sys.u64 [%0], %1;" ::"l"(theirs), "l"(barrier) : "memory");
     while (!is_late) {
-      uint32_t reached = 0;
-      asm volatile("ld.acquire.sys.u32 %0, [%1];" : "=r"(reached) : "l"(ours) : "memory");
-      // A quick peer may be at the next one already, and the count may wrap round.
-      if (static_cast<int32_t>(reached - barrier) >= 0) break;
+      uint64_t reached = 0;
+      asm volatile("ld.acquire.sys.u64 %0, [%1];" : "=l"(reached) : "l"(ours) : "memory");
+      // A quick peer may be at the next one already.
+      if (reached >= barrier) break;
       is_late = nanoseconds_now() > deadline;
     }
     if (is_late) own.has_timed_out = 1;
@@ -116,6 +116,13 @@ auto kernel_for(DType dtype) {
 }
 
 }  // namespace
+
+void load_peer_kernels() {
+  for (int dtype = 0; dtype < kDTypeCount; ++dtype) {
+    cudaFuncAttributes unused{};
+    check(cudaFuncGetAttributes(&unused, kernel_for(static_cast<DType>(dtype))), "loading kernels");
+  }
+}
 
 void launch_peer_sum(const PeerTurn& turn, DType dtype) {
   const int slices = takes_two_shots(turn) ? turn.ranks : 1;

@@ -20,6 +20,7 @@ class MappedPeers final : public PeerSums {
     check(cudaMemset(memory, 0, sizeof(PeerBuffer)), kMaking);
     check(cudaStreamSynchronize(cudaStreamLegacy), kMaking);
     check(cudaIpcGetMemHandle(&handle_, memory), kMaking);
+    load_peer_kernels();
   }
   MappedPeers(const MappedPeers&) = delete;
   MappedPeers& operator=(const MappedPeers&) = delete;
@@ -55,6 +56,11 @@ class MappedPeers final : public PeerSums {
     }
     turn_.rank = rank;
     turn_.ranks = static_cast<int>(handles.size());
+  }
+
+  void disconnect() override {
+    const ContextScope scope(context_);
+    mappings_.clear();
   }
 
   bool sum(const std::byte* terms, std::byte* results, int64_t bytes, DType dtype,
