@@ -22,4 +22,5 @@ ADVICE = {
 
 def refuse(name: str) -> NoReturn:
     advice = [text for text, names in ADVICE.items() if name in names.split()]
+    advice += ["Import gpuarr.dask first"] * (name == "dask")
     raise AttributeError(". ".join([f"module 'gpuarr' has no attribute {name!r}", *advice]))

@@ -102,6 +102,9 @@ std::byte* Export::data() const { return array_.storage()->block_.address + arra
 std::byte* export_for_good(const Array& array) {
   const Export brief(array);
   array.storage()->stay_exported();
+  // Not every library looks at the stream that it is told of.
+  Pool& pool = array.storage()->graph().pool();
+  pool.backend().streams().order(pool.handle_of(current_stream(pool.device())), kDefaultStream);
   return brief.data();
 }
 

@@ -12,7 +12,10 @@ cdef inline bint is_operand(object obj) except -1:
     """Any other type gets its own chance to handle the operator."""
     if isinstance(obj, (ndarray, float, int, complex, cnp.generic, list, tuple, range, FlatView)):
         return True
-    return cnp.PyArray_Check(obj) and not has_own_arithmetic(obj)
+    if cnp.PyArray_Check(obj):
+        return not has_own_arithmetic(obj)
+    # Numba's arrays have no operators of their own.
+    return not hasattr(type(obj), "__radd__") and is_foreign_gpu_array(obj)
 
 
 cdef inline bint gives_way(Ufunc code, ndarray a, object other) except -1:

@@ -133,8 +133,8 @@ cdef class Event:
     cdef shared_ptr[cpp_streams.Event] event
     cdef Device device
 
-    def __cinit__(self):
-        """Takes no arguments."""
+    def __init__(self):
+        """Without this, any arguments would be accepted."""
 
     def record(self, Stream stream=None):
         """Move it to the end of a stream's work so far, by default the current one's. Return it."""

@@ -152,8 +152,24 @@ def test_jax_waits_for_our_stream_and_we_for_it(jax):
             assert y[-5:].tolist() == [ROUNDS] * 5
 
 
+def test_numba_views_our_arrays(numba_cuda):
+    stream = ga.cuda.Stream()
+
+    @twice
+    def _():
+        x = delays.zeros()
+        with stream:
+            copy_late(x)
+        theirs = numba_cuda.as_cuda_array(x)
+        assert theirs.__cuda_array_interface__["data"][0] == x.data_ptr
+        assert theirs.copy_to_host().tolist() == SEVENS
+
+
 @pytest.mark.filterwarnings("ignore:.*Grid size")
-def test_numba_runs_kernels_on_our_arrays(numba_cuda):
+def test_numba_runs_kernels_on_our_arrays(numba_cuda, monkeypatch):
+    # Some releases of its compiler still look for this name, which NumPy 2.5 has dropped.
+    monkeypatch.setattr(np, "row_stack", np.vstack, raising=False)
+
     @numba_cuda.jit
     def double(a):
         a[numba_cuda.threadIdx.x] *= 2
@@ -183,6 +199,16 @@ def test_we_share_numbas_memory(numba_cuda):
 @pytest.fixture(params=["default", "own"])
 def our_stream(request, device):
     return ga.cuda.Stream() if request.param == "own" else ga.cuda.current_stream()
+
+
+def test_torchs_default_stream_is_ordered_after_an_export_by_interface(torch, our_stream):
+    @twice
+    def _():
+        x = delays.zeros()
+        with our_stream:
+            copy_late(x)
+            tensor = torch.as_tensor(x, device="cuda")
+        assert tensor.tolist() == SEVENS
 
 
 def test_torch_stream_is_ordered_with_ours(torch, our_stream):
