@@ -6,11 +6,13 @@
 
 #include "backend/host_pages.hpp"
 #include "core/error.hpp"
+#include "core/refusals.hpp"
 
 namespace gpuarr {
 namespace {
 
 void* allocate(size_t bytes) {
+  if (is_allocation_refused()) return nullptr;
   if (bytes < HostBuffer::kOwnPagesFrom) return std::malloc(bytes);
   if (bytes < HostPages::kHugePageBytes) {
     void* data = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

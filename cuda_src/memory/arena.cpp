@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/refusals.hpp"
 #include "memory/block.hpp"
 
 namespace gpuarr {
@@ -29,6 +30,7 @@ Arena::Arena(Device device, Backend& backend)
       device_bytes_(pages_.count().total_bytes) {}
 
 bool Arena::place(Block& block, size_t bytes, StreamId stream) {
+  if (is_allocation_refused()) return false;
   const auto placement = bytes <= kLargestInSlab
                              ? place_in_slab(round_up(bytes, kAlignment), {block.tag, stream})
                              : place_alone(segment_bytes_for(bytes), {nullptr, stream});
@@ -173,6 +175,7 @@ void Arena::let_go(Segment& segment) noexcept {
 
 bool Arena::bring_to_device(Segment& segment) {
   const auto attempt = [&] {
+    if (is_allocation_refused()) return false;
     if (limit_ && mapped_bytes_ + segment.bytes > *limit_) return false;
     return segment.backing == Backing::Host
                ? pages_.move(segment.address, segment.bytes, Backing::Device)

@@ -192,3 +192,8 @@ def state_and_tag(ndarray a not None):
     if a.array.storage().get().is_pending():
         state = {"resident": "pending", "host": "paused"}.get(state, state)
     return state, name_of_tag(allocation.tag)
+
+
+def refuse_allocations(long granted, long refused):
+    """For the tests: fail some allocations after others. Return how many failed since the last."""
+    return cpp_memory.refuse_allocations(granted, refused)

@@ -87,3 +87,7 @@ cdef extern from "memory/loans.hpp" namespace "gpuarr" nogil:
 
     void end_loan(void*)
     LoanTerms exchange_thread_terms(LoanTerms)
+
+
+cdef extern from "core/refusals.hpp" namespace "gpuarr" nogil:
+    long refuse_allocations(long granted, long refused)
