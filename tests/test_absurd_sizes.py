@@ -1,0 +1,77 @@
+"""Absurd shapes, too many dimensions and sizes that overflow are refused at once."""
+
+import pytest
+
+import gpuarr as ga
+
+HUGE = 2**62
+
+CALLS = [
+    *(
+        f"{make}({shape})"
+        for make in ("empty", "zeros", "ones", "rng.random", "rng.standard_normal", "indices")
+        for shape in ("(HUGE, 4)", "(2**32, 2**32)", "(2**70,)", "(1,) * 65", "(-1,)", "(2**55,)")
+    ),
+    *(f"{make}(HUGE)" for make in ("arange", "eye", "tri", "hanning", "triu_indices")),
+    *(f"{make}(HUGE)" for make in ("fft.fftfreq", "rng.permutation", "diag_indices")),
+    "ga.arange(0, 1e300, 1e-300)",
+    "ga.linspace(0, 1, HUGE)",
+    "ga.full((HUGE, HUGE), 1)",
+    "ga.mgrid[:HUGE, :HUGE]",
+    "ga.asarray(nested(65))",
+    "ga.array(v, ndmin=65)",
+    "v.reshape((1,) * 64 + (4,))",
+    "v.reshape(HUGE + 1, 4)",
+    "v.reshape(HUGE, HUGE, -1)",
+    "v[(None,) * 64]",
+    "v[ga.zeros((1,) * 64, int), None]",
+    "v.copy().resize(HUGE, 4)",
+    "ga.expand_dims(v, tuple(range(64)))",
+    "ga.stack([v.reshape((1,) * 63 + (4,))] * 2)",
+    "ga.add.outer(v.reshape((1,) * 32 + (4,)), v.reshape((1,) * 32 + (4,)))",
+    "ga.broadcast_to(v, (HUGE, HUGE, 4))",
+    "ga.lib.stride_tricks.as_strided(v, (HUGE,), (HUGE,))",
+    "ga.tile(v, HUGE)",
+    "ga.tile(v, (2**31, 2**31))",
+    "ga.repeat(v, HUGE)",
+    "ga.repeat(v, [HUGE] * 4)",
+    "ga.resize(v, (HUGE, 4))",
+    "ga.pad(v, HUGE)",
+    "ga.diag(v, HUGE)",
+    "ga.vander(v, HUGE)",
+    "ga.fft.fft(v, HUGE)",
+    "ga.fft.irfftn(v, [HUGE], [0])",
+    "ga.bincount([HUGE])",
+    "ga.bincount([1], minlength=HUGE)",
+    "ga.histogram(v, HUGE)",
+    "ga.histogramdd(ga.ones((2, 5)), 2**14)",
+    "ga.unpackbits(ga.ones(1, 'uint8'), count=HUGE)",
+    "ga.unravel_index(1, (HUGE, HUGE))",
+    "ga.ravel_multi_index((1, 1), (HUGE, HUGE))",
+    "rng.choice(5, HUGE)",
+    "rng.multinomial(1, [1.0], (HUGE, 4))",
+    "long[:, None] + long",
+    "long[:, None] @ long[None]",
+    "long[long_index[:, None] + long_index]",
+    "ga.outer(long, long)",
+    "ga.kron(long, long)",
+    "ga.meshgrid(long, long)",
+    "ga.einsum('i,j->ij', long, long)",
+    "ga.concatenate([ga.broadcast_to(v[:1], 2**59)] * 32)",
+    "ga.sort(ga.broadcast_to(v[:1], 2**55))",
+    "ga.broadcast_to(v[:1], 2**55).get()",
+]
+
+
+def nested(depth):
+    return [nested(depth - 1)] if depth else 1.0
+
+
+@pytest.mark.parametrize("call", CALLS)
+def test_it_is_refused_and_the_device_works_on(call):
+    names = vars(ga) | globals() | {"v": ga.arange(4.0), "rng": ga.random.default_rng(0)}
+    names["long"] = ga.broadcast_to(ga.ones(1), 2**40)
+    names["long_index"] = ga.broadcast_to(ga.zeros(1, int), 2**40)
+    with pytest.raises((ValueError, IndexError, OverflowError, MemoryError)):
+        eval(call, names)
+    assert names["v"].sum() == 6
