@@ -140,7 +140,7 @@ class Config:
 
     @property
     def strict(self) -> bool:
-        """Whether an implicit copy of a GPU array to NumPy, as by ``np.asarray``, is an error."""
+        """Whether ``np.asarray`` of a GPU array, or a fall-back to the host, is an error."""
         return self._strict
 
     @strict.setter
