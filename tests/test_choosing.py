@@ -72,7 +72,7 @@ def test_comparing_and_classifying(source):
     *(f"np.emath.{f}(m), np.emath.{f}(m / 200)" for f in ("arccos", "arcsin", "arctanh")),
     # A Python base widens the result, but the logarithms have only the precision of `m`.
     "r = np.emath.logn(2, m * 1.0); r.dtype, r.astype(np.emath.log(m * 1.0).dtype)",
-    "np.emath.power(w, 2), np.emath.power(abs(w), [-1, 2, 0, 1])",
+    "np.emath.power(w, 2), np.emath.power(abs(w.real), [-1, 2, 0, 1])",
 )
 def test_rounded_functions(source):
     check_kinds(source, arrays, kinds=[k for k in KINDS if k != "bool"], roundings=16)

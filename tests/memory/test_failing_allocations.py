@@ -11,7 +11,7 @@ import gpuarr as ga
 from gpuarr._core import refuse_allocations
 from support import assert_same, small_numbers
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*spill")
+pytestmark = pytest.mark.filterwarnings("ignore:gpuarr ran out of memory")
 
 SIDE = 370  # just beyond a slab, so that each matrix has a segment of its own
 HOST = {
