@@ -11,9 +11,9 @@ namespace gpuarr {
 
 // Calls code that may take the GIL. While Python exits, it ends any other thread that tries to by
 // unwinding its stack, which would abort the process at the first `noexcept`. So the thread sleeps
-// here instead until the process is gone.
+// here instead until the process is gone. That exception has no object, which UBSan must allow.
 template <class Function>
-decltype(auto) call_python(const Function& function) {
+__attribute__((no_sanitize("null"))) decltype(auto) call_python(const Function& function) {
   try {
     return function();
   } catch (const abi::__forced_unwind&) {
