@@ -1,5 +1,6 @@
 #include "core/progress.hpp"
 
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -30,8 +31,8 @@ void note_interrupt(int number) {
   ++interrupts;
 }
 
-// Python handles signals on the main thread alone.
-bool is_main_thread() { return gettid() == getpid(); }
+// Python handles signals on the main thread alone. glibc has gettid() only from 2.30.
+bool is_main_thread() { return syscall(SYS_gettid) == getpid(); }
 
 // Returns the action to put back, if it was replaced.
 std::optional<struct sigaction> chain_interrupt_handler() {
