@@ -16,6 +16,14 @@ constexpr std::array kBuiltArchitectures{__CUDA_ARCH_LIST__};
 
 std::string version_text(int version) { return concat(version / 1000, '.', version % 1000 / 10); }
 
+std::string old_driver_problem(int driver_version) {
+  const bool can_rebuild = driver_version / 1000 == 12 && CUDART_VERSION / 1000 > 12;
+  return concat("the driver supports CUDA ", version_text(driver_version),
+                " but gpuarr was built with ", version_text(CUDART_VERSION),
+                "; update the driver to one for CUDA ", CUDART_VERSION / 1000,
+                can_rebuild ? ", or rebuild gpuarr with CUDA 12, as its environment.yml does" : "");
+}
+
 bool has_virtual_memory(int index) {
   const cuda::Driver& driver = cuda::driver();
   CUdevice device = 0;
@@ -27,7 +35,7 @@ bool has_virtual_memory(int index) {
   return supported != 0;
 }
 
-GpuStatus describe_gpu(int index) {
+GpuStatus describe_gpu(int index, int driver_version) {
   cudaDeviceProp properties{};
   cuda::check(cudaGetDeviceProperties(&properties, index), "describing the GPU");
   GpuStatus gpu;
@@ -42,6 +50,8 @@ GpuStatus describe_gpu(int index) {
     return built / 100 == gpu.major && built <= architecture;
   });
   gpu.runs_from_ptx = !has_machine_code && kBuiltArchitectures.back() < architecture;
+  // An older driver of the same major version runs machine code, but cannot read newer PTX.
+  if (driver_version < CUDART_VERSION) gpu.runs_from_ptx = false;
   if (architecture < 750) {
     gpu.problem = concat("the ", gpu.name, " is older than compute capability 7.5");
   } else if (!has_machine_code && !gpu.runs_from_ptx) {
@@ -59,17 +69,19 @@ CudaStatus probe() {
   int count = 0;
   const cudaError_t counted = cudaGetDeviceCount(&count);
   if (status.driver_version == 0) {
-    status.problem = "no NVIDIA driver was found";
+    status.problem = concat("no NVIDIA driver was found; install one for CUDA ",
+                            CUDART_VERSION / 1000, ", or give the container or job a GPU");
   } else if (counted == cudaErrorInsufficientDriver) {
-    status.problem = concat("the driver supports CUDA ", version_text(status.driver_version),
-                            " but gpuarr was built with ", version_text(status.runtime_version));
+    status.problem = old_driver_problem(status.driver_version);
+  } else if (counted == cudaErrorSystemDriverMismatch) {
+    status.problem = "the driver's library and kernel module differ; reboot if it was just updated";
   } else if (counted == cudaErrorNoDevice || (counted == cudaSuccess && count == 0)) {
     status.problem = "no GPU is visible (check CUDA_VISIBLE_DEVICES)";
   } else {
     try {
       cuda::check(counted, "looking for GPUs");
       for (int index = 0; index < std::min(count, kMaxGpus); ++index) {
-        status.gpus.push_back(describe_gpu(index));
+        status.gpus.push_back(describe_gpu(index, status.driver_version));
       }
     } catch (const Error& error) {
       status.problem = error.what();
