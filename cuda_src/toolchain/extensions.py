@@ -11,10 +11,12 @@ from setuptools import Extension
 
 from .configuration import Configuration
 from .errors import BuildError
-from .library import Library, host_compiler
+from .library import SOURCE_DIR, Library, host_compiler
 from .step import Step, Tool, compile_step
 
 PACKAGE_DIR = Path("gpuarr")
+SUMMARY_FILE = PACKAGE_DIR / "_build_summary.txt"  # for gpuarr/_build.py
+_EXPORTS = SOURCE_DIR / "toolchain" / "exports.map"
 
 # The generated C++ is the largest file of the build, so it should start first.
 _ESTIMATED_COMPILE_SECONDS = 60
@@ -105,6 +107,7 @@ def _link(
             "-pthread",
             # Our copy of the CUDA runtime must not stand in for PyTorch's, nor the reverse.
             "-Wl,--exclude-libs,ALL",
+            f"-Wl,--version-script={_EXPORTS}",
         ),
         identity=(compilation.tool.digest, str(library.path)),
         movable=movable,
@@ -112,4 +115,4 @@ def _link(
     inputs = (compilation.output, *archives)
     output = linker.output_dir / f"{extension.name}.so"
     arguments = (*map(str, inputs), "-ldl", "-lrt", *extension.extra_link_args, "-o", str(output))
-    return Step(f"link {extension.name}", linker, arguments, inputs, output)
+    return Step(f"link {extension.name}", linker, arguments, (*inputs, _EXPORTS), output)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 # Not setuptools' build_temp, which pip points at a new folder for every editable install.
 BUILD_DIR = Path("build")
+NATIVE_DIR = BUILD_DIR / "native"
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class Tool:
     @property
     def output_dir(self) -> Path:
         """A folder of this tool's own, so that builds with other flags do not evict its output."""
-        return BUILD_DIR / "native" / f"{self.name}-{self.digest[:10]}"
+        return NATIVE_DIR / f"{self.name}-{self.digest[:10]}"
 
 
 @dataclass(frozen=True, eq=False)
