@@ -87,6 +87,7 @@ from numpy import (
 from gpuarr import (
     _absent,
     _array_api,
+    _build,
     _jupyter,
     cuda,
     distributed,
@@ -341,7 +342,7 @@ from gpuarr._ufuncs import *  # noqa: F403
 from gpuarr._user_code import RawKernel, elementwise
 from gpuarr._windows import bartlett, blackman, hamming, hanning, kaiser
 
-__version__ = "0.1.0"
+__version__ = _build.build_version()
 __array_api_version__ = _array_api.VERSIONS[-1]
 
 # Type checkers cannot read a computed list, and without one they arrive at the same names.

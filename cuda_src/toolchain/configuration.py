@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from . import compiler_wheels
 from .architectures import Architectures, architectures_for, detect_gpus, requested_architectures
 from .host_compiler import HostCompiler, find_host_compiler
 from .settings import Settings
@@ -38,16 +39,29 @@ class Configuration:
         ]
         flags = settings.compile_flags + settings.link_flags
         if self.cuda:
-            toolkit = self.cuda.toolkit
             rows += [
-                ("CUDA toolkit", f"{toolkit.version} in {toolkit.root} (from {toolkit.origin})"),
+                ("CUDA toolkit", str(self.cuda.toolkit)),
                 ("Architectures", str(self.cuda.architectures)),
             ]
             flags += settings.nvcc_flags
         if flags:
             rows.append(("Extra flags", shlex.join(flags)))
         rows += [("Left out", reason) for reason in self.left_out]
-        return "\n".join(f"  {label:<16}{text}" for label, text in rows)
+        return "\n".join(summary_row(label, text) for label, text in rows)
+
+
+def summary_row(label: str, text: str) -> str:
+    """Lay out one line of the summary."""
+    return f"  {label:<16}{text}"
+
+
+def compiler_requirements(
+    environ: Mapping[str, str], system_prefix: Path = SYSTEM_PREFIX
+) -> list[str]:
+    """List the wheels to install before the build: none, unless only they can give it a GPU."""
+    if Settings.from_environment(environ).no_cuda or find_toolkit(environ, system_prefix).toolkit:
+        return []
+    return [compiler_wheels.REQUIREMENT] if compiler_wheels.driver_runs_their_code() else []
 
 
 def configure(
@@ -62,7 +76,7 @@ def configure(
     if (toolkit := search.toolkit) is None:
         reason = (
             "the cuda device: no CUDA toolkit was found through CUDA_HOME, CUDA_PATH, PATH, "
-            f"conda or {system_prefix}"
+            f"conda, {system_prefix} or NVIDIA's wheels"
         )
         return Configuration(settings, host, None, (reason,))
 

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from . import compiler_wheels
 from .errors import BuildError
 from .host_compiler import HostCompiler
 
@@ -30,6 +31,13 @@ class Toolkit:
     include_dir: Path
     static_runtime: Path
     architectures: frozenset[int]  # those that this nvcc can generate code for
+
+    def __str__(self) -> str:
+        # gpuarr loads libraries from the folder named here. That of the wheels is temporary, so
+        # anyone could create it afterwards.
+        if compiler_wheels.is_their_root(self.root):
+            return f"{self.version} from NVIDIA's wheels"
+        return f"{self.version} in {self.root} (from {self.origin})"
 
 
 @dataclass(frozen=True)
@@ -103,6 +111,7 @@ def _candidates(environ: Mapping[str, str], system_prefix: Path) -> Iterator[tup
         ("conda", environ.get("CONDA_PREFIX")),
         ("conda", own_environment),
         ("the default location", system_prefix),
+        *(("NVIDIA's wheels", root) for root in compiler_wheels.installed_roots()),
     ):
         if place and (nvcc := Path(place, "bin", "nvcc")).exists():
             yield origin, nvcc

@@ -48,7 +48,7 @@ MINIATURE_SOURCES = {
         "#include <cuda_runtime.h>\nint kernel();\nint backend() { return kernel(); }\n"
     ),
     "cuda_src/backend/cuda/kernel.cu": "int kernel() { return 2; }\n",
-    "gpuarr/__init__.py": '__version__ = "0.1.0"\n',
+    "gpuarr/__init__.py": "",
     "gpuarr/_cpp/core.pxd": 'cdef extern from "core/answer.hpp":\n    int answer()\n',
     "gpuarr/_bindings/answer.pxi": "def ask():\n    return answer()\n",
     "gpuarr/_core.pyx": (
@@ -101,7 +101,7 @@ class Project:
         self.root = root
         for name, text in MINIATURE_SOURCES.items():
             self.write(name, text)
-        for name in ("setup.py", "pyproject.toml", "MANIFEST.in"):
+        for name in ("setup.py", "pyproject.toml", "MANIFEST.in", ".gitignore"):
             shutil.copy(CHECKOUT / name, root)
         shutil.copytree(CHECKOUT / "cuda_src/toolchain", root / "cuda_src/toolchain")
 
@@ -145,7 +145,8 @@ class Project:
 
 @pytest.fixture
 def machine(tmp_path, monkeypatch):
-    # The search also looks in the running Python's own conda environment.
+    # The search also looks in the running Python's own conda environment, and in its wheels.
+    monkeypatch.setitem(sys.modules, "nvidia", None)
     monkeypatch.setattr(sys, "prefix", str(tmp_path / "machine" / "python"))
     return Machine(tmp_path / "machine")
 

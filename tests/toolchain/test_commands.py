@@ -157,7 +157,7 @@ def test_offline_editable_install_twice(project, tmp_path):
 
 
 def test_wheel_from_an_sdist(project, tmp_path):
-    backend = "import setuptools.build_meta as backend; backend.build_{}('dist')"
+    backend = "from cuda_src.toolchain import backend; backend.build_{}('dist')"
     project.python("-c", backend.format("sdist"), CUDA_HOME=tmp_path / "not needed")
     (sdist,) = project.root.glob("dist/*.tar.gz")
     subprocess.run(["tar", "xf", sdist], cwd=tmp_path, check=True)
