@@ -1,16 +1,20 @@
-"""The setuptools commands: build_nvcc, and a build_ext that runs it."""
+"""The setuptools commands: build_nvcc, a build_ext that runs it, sdist and clean."""
 
+import contextlib
 import dataclasses
 import os
 from functools import cached_property
 from pathlib import Path
-from typing import cast
+from typing import Any, ClassVar, cast
 
 from setuptools import Command
 from setuptools.command.build_ext import build_ext
+from setuptools.command.sdist import sdist
 
-from .configuration import Configuration, configure
-from .extensions import PACKAGE_DIR, plan_extension
+from .cleaning import remove_build_products
+from .commit import COMMIT_FILE, describe_commit
+from .configuration import Configuration, configure, summary_row
+from .extensions import PACKAGE_DIR, SUMMARY_FILE, plan_extension
 from .library import SOURCE_DIR, Library, plan_library
 from .lock import BuildLock
 from .records import Records
@@ -18,7 +22,7 @@ from .scheduler import run_steps
 from .settings import Settings
 from .step import BUILD_DIR, Step
 
-SUMMARY_FILE = PACKAGE_DIR / "_build_summary.txt"  # for gpuarr/_info.py
+_LOCK_FILE = BUILD_DIR / "lock"
 
 
 class BuildNvcc(Command):
@@ -36,7 +40,7 @@ class BuildNvcc(Command):
         """Set the defaults."""
         self.debug = False
         self.force = False
-        self.lock = BuildLock(BUILD_DIR / "lock")
+        self.lock = BuildLock(_LOCK_FILE)
         # build_ext adds its steps here, so that they share the cores with the library's.
         self.further_steps: list[Step] = []
 
@@ -55,13 +59,17 @@ class BuildNvcc(Command):
         """The library that this command makes."""
         return plan_library(self.configuration)
 
+    @cached_property
     def summary(self) -> str:
-        """Say what is being built, and with what."""
-        return f"gpuarr {self.distribution.get_version()}\n{self.configuration.summary()}"
+        """What is being built, and with what."""
+        self.get_finalized_command("egg_info")  # adds a release's local version
+        heading = f"gpuarr {self.distribution.get_version()}"
+        commit = summary_row("Commit", describe_commit())
+        return f"{heading}\n{commit}\n{self.configuration.summary()}"
 
     def run(self) -> None:
         """Print the summary and build."""
-        print(self.summary(), flush=True)
+        print(self.summary, flush=True)
         with self.lock:
             steps = [*self.library.steps, *self.further_steps]
             records = Records([SOURCE_DIR, PACKAGE_DIR])
@@ -92,7 +100,7 @@ class BuildExt(build_ext):
             for destination, module in modules.items():
                 _replace_file(destination, module.read_bytes(), mode=0o777)
             destination = SUMMARY_FILE if self.inplace else self.build_lib / SUMMARY_FILE
-            _replace_file(destination, f"{nvcc.summary()}\n".encode(), mode=0o666)
+            _replace_file(destination, f"{nvcc.summary}\n".encode(), mode=0o666)
 
     def get_outputs(self) -> list[str]:
         """List the files that an installation consists of."""
@@ -104,6 +112,36 @@ class BuildExt(build_ext):
         if self.inplace:
             mapping[str(self.build_lib / SUMMARY_FILE)] = str(SUMMARY_FILE)
         return mapping
+
+
+class Sdist(sdist):
+    """Makes an sdist that knows its commit."""
+
+    command_name = "sdist"
+
+    def make_release_tree(self, base_dir: str | os.PathLike[str], files: list[str]) -> None:
+        """Lay out the archive's files, and add the commit."""
+        super().make_release_tree(base_dir, files)
+        _replace_file(base_dir / COMMIT_FILE, f"{describe_commit()}\n".encode(), mode=0o666)
+
+
+class Clean(Command):
+    """Removes what the build made."""
+
+    command_name = "clean"
+    description = "remove the objects, the extension modules and the build's summary"
+    user_options: ClassVar[list[Any]] = []
+
+    def initialize_options(self) -> None:
+        """There are no options."""
+
+    def finalize_options(self) -> None:
+        """There are no options."""
+
+    def run(self) -> None:
+        """Wait for any build, and remove. The lock file stays, as another may be waiting on it."""
+        with BuildLock(_LOCK_FILE) if _LOCK_FILE.exists() else contextlib.nullcontext():
+            remove_build_products(module.name for module in self.distribution.ext_modules or ())
 
 
 def _replace_file(destination: Path, contents: bytes, mode: int) -> None:
