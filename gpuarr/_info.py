@@ -4,13 +4,19 @@ import platform
 
 import numpy as np
 
+from gpuarr._build import build_summary
 from gpuarr._config import config
 from gpuarr._core import cuda_status, library_status, nvrtc_status
-from gpuarr._libraries import build_summary
+from gpuarr._libraries import loaded_path
+
+_HOW_TO_GET_CUDA = (
+    "to use a GPU, install gpuarr again without GPUARR_NO_CUDA: where there is a CUDA 13 driver "
+    "or a CUDA toolkit, or else in the conda environment of its environment.yml"
+)
 
 
 def show_config() -> None:
-    """Print how gpuarr was built, the GPUs that it finds, and why any of them is unusable.
+    """Print how gpuarr was built, the GPUs that it finds, and how to mend what is unusable.
 
     This creates no CUDA context, so it takes no GPU memory. ``python -m gpuarr info`` prints the
     same.
@@ -53,7 +59,7 @@ def _library_rows() -> list[tuple[str, str]]:
         except RuntimeError as error:
             rows.append((name, f"unusable: {error}"))
         else:
-            rows.append((name, f"{'.'.join(map(str, version))} in {path}"))
+            rows.append((name, f"{'.'.join(map(str, version))} in {loaded_path(path) or path}"))
     return rows
 
 
@@ -61,10 +67,9 @@ def _cuda_rows() -> list[tuple[str, str]]:
     status = cuda_status()
     rows = []
     if status["runtime_version"]:
-        driver = status["driver_version"]
         rows += [
             ("CUDA runtime", _cuda_version(status["runtime_version"])),
-            ("CUDA driver", _cuda_version(driver) if driver else "not found"),
+            ("CUDA driver", _describe_driver(status["driver_version"])),
         ]
     for index, gpu in enumerate(status["gpus"]):
         major, minor = gpu["compute_capability"]
@@ -77,7 +82,16 @@ def _cuda_rows() -> list[tuple[str, str]]:
             rebuild = f"GPUARR_CUDA_ARCHS={architecture} pip install -e ."
             rows.append(("", f"runs from PTX, which starts slowly; rebuild with `{rebuild}`"))
     rows.append(("CUDA", f"unusable: {status['problem']}" if status["problem"] else "usable"))
+    if not status["runtime_version"]:
+        rows.append(("", _HOW_TO_GET_CUDA))
     return rows
+
+
+def _describe_driver(version: int) -> str:
+    if not version:
+        return "not found"
+    path = loaded_path("libcuda.so.1")
+    return f"{_cuda_version(version)} in {path}" if path else _cuda_version(version)
 
 
 def _cuda_version(number: int) -> str:

@@ -1,12 +1,23 @@
 """Says where NVIDIA's libraries may be. The core loads them and checks their versions."""
 
+import ctypes
+import os
 import re
+import sys
 from collections.abc import Sequence
-from importlib import resources
 from importlib.util import find_spec
 from pathlib import Path
 
+from gpuarr._build import build_summary
+
 _KNOWN_MAJORS = (13, 12)
+_RTLD_DI_LINKMAP = 2
+
+
+class _LinkMap(ctypes.Structure):
+    """The start of the loader's record of a library."""
+
+    _fields_ = (("address", ctypes.c_void_p), ("path", ctypes.c_char_p))
 
 
 def nvrtc_candidates(major: int) -> list[str]:
@@ -28,7 +39,24 @@ def library_candidates(name: str, majors: Sequence[int]) -> list[str]:
     return _from_pathfinder(name) + _by_sonames([f"lib{name}.so.{major}" for major in majors])
 
 
+def loaded_path(name: str) -> str | None:
+    """Return the file that the loader chose for a name, or None if it has loaded none."""
+    if sys.platform != "linux":
+        return None
+    try:
+        library = ctypes.CDLL(name, mode=os.RTLD_NOLOAD)
+    except OSError:
+        return None
+    record = ctypes.POINTER(_LinkMap)()
+    handle = ctypes.c_void_p(library._handle)
+    failed = ctypes.CDLL(None).dlinfo(handle, _RTLD_DI_LINKMAP, ctypes.byref(record))
+    return None if failed else os.fsdecode(record.contents.path)
+
+
 def _by_sonames(sonames: list[str]) -> list[str]:
+    # These names and folders are Linux's. Any other system is left to cuda-pathfinder.
+    if sys.platform != "linux":
+        return []
     folders = _build_toolkit_folders() + _wheel_folders()
     paths = [str(path) for soname in sonames for folder in folders for path in folder.glob(soname)]
     return [*sonames, *paths]
@@ -56,12 +84,3 @@ def _wheel_folders() -> list[Path]:
     package = find_spec("nvidia")
     places = package.submodule_search_locations if package else None
     return [folder for place in places or () for folder in Path(place).glob("*/lib")]
-
-
-def build_summary() -> str:
-    """Return what the build printed, which pip does not show; empty if that file is lost."""
-    try:
-        summary = resources.files("gpuarr").joinpath("_build_summary.txt")
-        return summary.read_text(encoding="utf-8").rstrip()
-    except FileNotFoundError:
-        return ""

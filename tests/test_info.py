@@ -1,5 +1,7 @@
 """show_config and the command line."""
 
+import ctypes
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -8,8 +10,9 @@ import numpy as np
 import pytest
 
 import gpuarr as ga
-from gpuarr import _demo, _info, _libraries
+from gpuarr import _build, _demo, _info, _libraries
 from gpuarr.__main__ import main
+from processes import run_python
 
 H100 = {
     "name": "NVIDIA H100",
@@ -18,11 +21,14 @@ H100 = {
     "runs_from_ptx": False,
     "problem": "",
 }
+LOADED = {"libcuda.so.1": "/driver/libcuda.so.1", "libcudnn.so.9": "/site/libcudnn.so.9"}
 
 
 @pytest.fixture
 def report(monkeypatch, capsys):
     """Return what show_config prints on a machine in the given state, with spaces collapsed."""
+
+    monkeypatch.setattr(_info, "loaded_path", LOADED.get)
 
     def report(**changes):
         status = {"problem": "", "driver_version": 13010, "runtime_version": 12090, "gpus": []}
@@ -37,8 +43,8 @@ def test_info_command_shows_the_build_and_the_machine():
     result = subprocess.run(
         [sys.executable, "-m", "gpuarr", "info"], capture_output=True, text=True, check=True
     )
-    assert result.stdout.startswith("gpuarr ")
-    for expected in ("Devices", "Host compiler", np.__version__, "usable"):
+    assert result.stdout.startswith(f"gpuarr {ga.__version__}\n")
+    for expected in ("Commit", "Devices", "Host compiler", np.__version__, "usable"):
         assert expected in result.stdout
     assert result.stderr == ""
 
@@ -46,7 +52,7 @@ def test_info_command_shows_the_build_and_the_machine():
 def test_working_gpu(report):
     assert report(gpus=[H100])[-4:] == [
         "CUDA runtime 12.9",
-        "CUDA driver 13.1",
+        "CUDA driver 13.1 in /driver/libcuda.so.1",
         "cuda:0 NVIDIA H100, sm_90, 80.0 GiB",
         "CUDA usable",
     ]
@@ -69,6 +75,64 @@ def test_no_driver(report):
 def test_build_without_cuda_makes_no_claim_about_the_driver(report):
     lines = report(problem="built without CUDA", driver_version=0, runtime_version=0)
     assert not any(line.startswith("CUDA driver") for line in lines)
+    assert "environment.yml" in lines[-1]
+
+
+@pytest.mark.no_device
+@pytest.mark.parametrize(
+    ("version", "advice"),
+    [
+        (0, "no NVIDIA driver was found; install one for CUDA {major}"),
+        (11080, "supports CUDA 11.8 but gpuarr was built with {major}."),
+        (11080, "update the driver to one for CUDA {major}\n"),
+        (12040, "or rebuild gpuarr with CUDA 12, as its environment.yml does"),
+    ],
+)
+def test_a_driver_that_will_not_do_gets_a_remedy(tmp_path, version, advice):
+    major = ga._core.cuda_status()["runtime_version"] // 1000
+    if major <= version // 1000:
+        pytest.skip("needs a build with a later CUDA")
+    source = f'extern "C" int cuDriverGetVersion(int* v) {{ *v = {version}; return 0; }}'
+    command = ["g++", "-shared", "-fPIC", "-x", "c++", "-", "-o", tmp_path / "libcuda.so.1"]
+    subprocess.run(command, input=source, text=True, check=True)
+    output = run_python("ga.show_config()", LD_LIBRARY_PATH=str(tmp_path)).stdout
+    assert advice.format(major=major) in output
+
+
+def test_each_library_gets_its_file_or_its_remedy(report, monkeypatch):
+    def library_status(name):
+        if name == "cuFFT":
+            raise RuntimeError("get it with pip")
+        return {"cuDNN": "libcudnn.so.9"}.get(name, f"/cuda/{name}.so"), (9, 1, 0)
+
+    monkeypatch.setattr(_info, "library_status", library_status)
+    assert {
+        "cuBLAS 9.1.0 in /cuda/cuBLAS.so",
+        "cuFFT unusable: get it with pip",
+        "cuDNN 9.1.0 in /site/libcudnn.so.9",
+    } <= set(report())
+
+
+def test_the_loader_names_a_file_only_once_it_is_loaded(tmp_path):
+    library = tmp_path / f"lib{tmp_path.name}.so"
+    command = ["g++", "-shared", f"-Wl,-soname,{library.name}", "-x", "c++", os.devnull]
+    subprocess.run([*command, "-o", library], check=True)
+    assert _libraries.loaded_path(str(library)) is None
+    ctypes.CDLL(str(library))
+    assert _libraries.loaded_path(library.name) == str(library)
+
+
+def test_other_systems_rely_on_pathfinder_alone(monkeypatch):
+    monkeypatch.setattr(_libraries, "_from_pathfinder", lambda name: [f"{name}64_13.dll"])
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "platform", "win32")
+        found = _libraries.library_candidates("cublas", [13]), _libraries.loaded_path("libc.so.6")
+    assert found == (["cublas64_13.dll"], None)
+
+
+def test_the_version_is_the_one_that_the_build_recorded(monkeypatch):
+    monkeypatch.setattr(_build, "build_summary", lambda: "gpuarr 1.2+cu130\n  Mode  release")
+    assert _build.build_version() == "1.2+cu130"
 
 
 @pytest.mark.parametrize(("runtime", "differs"), [(12080, False), (12090, True), (0, False)])
@@ -87,8 +151,9 @@ def test_missing_nvrtc_gets_its_reason(report, monkeypatch):
 
 
 def test_missing_summary(report, monkeypatch, tmp_path):
-    monkeypatch.setattr(_libraries.resources, "files", lambda package: tmp_path)
+    monkeypatch.setattr(_build, "_SUMMARY_FILE", tmp_path / "lost")
     assert "missing" in report()[0]
+    assert _build.build_version() == "0+unknown"
 
 
 @pytest.mark.parametrize(("arguments", "path"), [([], None), (["a.npy"], Path("a.npy"))])
