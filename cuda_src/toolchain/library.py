@@ -1,5 +1,6 @@
 """The steps that compile cuda_src/ into one static library."""
 
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -102,9 +103,11 @@ def _with_cuda_headers(host: Tool, toolkit: Toolkit) -> Tool:
 
 def _device_compiler(configuration: Configuration, cuda: Cuda) -> Tool:
     settings = configuration.settings
+    # conda names the compiler already, and nvcc would warn of a second spelling in every file.
+    is_named = f"-ccbin={shlex.join(configuration.host.command)}" in settings.nvcc_flags
     command = (
         str(cuda.toolkit.nvcc),
-        *("-ccbin", configuration.host.executable),
+        *(() if is_named else ("-ccbin", configuration.host.executable)),
         *(("-g", "-lineinfo") if settings.debug else ("-O3", "-DNDEBUG")),
         f"-I{SOURCE_DIR}",
         "-std=c++20",

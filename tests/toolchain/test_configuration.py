@@ -8,6 +8,7 @@ import pytest
 
 from toolchain.configuration import configure
 from toolchain.errors import BuildError
+from toolchain.library import plan_library
 from toolchain.settings import Settings
 
 
@@ -136,6 +137,17 @@ def test_nvcc_gets_the_compiler_behind_a_launcher(machine, host_compiler):
     host = configured(machine, CXX="launcher g++ -B somewhere").host
     assert host.command == ("launcher", "g++", "-B", "somewhere")
     assert host.executable == str(host_compiler)
+
+
+@pytest.mark.parametrize(("named", "adds_its_own"), [("g++", False), ("g++-9", True)])
+def test_nvcc_is_not_told_the_same_compiler_twice(
+    machine, project, monkeypatch, named, adds_its_own
+):
+    monkeypatch.chdir(project.root)
+    machine.add_toolkit(machine.system_prefix.name)
+    library = plan_library(configured(machine, NVCC_PREPEND_FLAGS=f" -ccbin={named}"))
+    (kernel,) = (step for step in library.steps if step.label.endswith(".cu"))
+    assert ("-ccbin" in kernel.command) == adds_its_own
 
 
 def test_setting_overrides_the_gpus_present(machine):
