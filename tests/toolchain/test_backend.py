@@ -75,6 +75,7 @@ def test_the_wheels_come_last_and_their_folder_is_not_recorded(machine, monkeypa
 
     machine.add_host_compiler()
     root = machine.add_toolkit("site/nvidia/cu13", "13.0.88", lib="lib")
+    (root.parent / "__init__.py").touch()  # hides any real wheels
     monkeypatch.syspath_prepend(machine.root / "site")
     monkeypatch.delitem(sys.modules, "nvidia")
     assert configured().cuda.toolkit.root == root
