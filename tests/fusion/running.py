@@ -73,6 +73,8 @@ def layout(array):
 def run_on_device(program, xp=ga, **settings):
     namespace = {"xp": xp, "ga": ga, "np": np, "fuse": settings["fuse"]}
     namespace |= {"random_array": random_array, "suppress": contextlib.suppress}
+    # The run before may have paused other arrays, and what a pause can take depends on neighbours.
+    ga.resume()
     with configured(**settings):
         return list(run([statement.text for statement in program], namespace))
 

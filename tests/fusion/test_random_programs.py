@@ -9,13 +9,14 @@ import os
 import numpy as np
 import pytest
 
-from fusion.programs import generate
+import gpuarr as ga
+from fusion.programs import Statement, generate
 from fusion.running import check_program, compiler_mismatch, fusion_mismatch
 
 SHARDS = 20
 FIRST_SEED = int(os.getenv("FIRST_SEED", "0"))
 
-pytestmark = pytest.mark.filterwarnings("ignore")
+pytestmark = [pytest.mark.filterwarnings("ignore"), pytest.mark.usefixtures("empty_pool")]
 
 
 @pytest.fixture(autouse=True)
@@ -36,6 +37,19 @@ def test_fused_unfused_and_numpy_agree(device, shard):
     compare = fusion_mismatch if on_cpu else functools.partial(fusion_mismatch, jit="background")
     for seed in seeds(shard, int(os.getenv("PROGRAMS", "500" if on_cpu else "10000"))):
         check_program(seed, generate(seed, can_share=on_cpu), compare)
+
+
+@pytest.mark.no_device
+def test_an_array_from_outside_the_program_does_not_make_the_runs_differ():
+    bystander = ga.asarray(np.ones(100))
+    lines = {
+        "v0 = xp.asarray(np.ones(5))": "v0 = np.ones(5)",
+        "h1 = np.from_dlpack(v0)": "h1 = v0",
+        "v0.pause()": "",
+        "ga.pause()": "",
+    }
+    assert fusion_mismatch([Statement(*line) for line in lines.items()]) is None
+    assert bystander.is_paused
 
 
 @pytest.mark.gpu
