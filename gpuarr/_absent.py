@@ -22,5 +22,6 @@ ADVICE = {
 
 def refuse(name: str) -> NoReturn:
     advice = [text for text, names in ADVICE.items() if name in names.split()]
-    advice += ["Import gpuarr.dask first"] * (name == "dask")
+    if name == "dask":  # ours, so it has no place in the table of NumPy's names
+        advice.append("Import gpuarr.dask first")
     raise AttributeError(". ".join([f"module 'gpuarr' has no attribute {name!r}", *advice]))

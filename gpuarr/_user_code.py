@@ -63,9 +63,7 @@ class elementwise:
         parameters = [_parameter(each.strip()) for each in arguments.split(",")]
         if len(dict(parameters)) < len(parameters):
             raise ValueError(f"the arguments {arguments!r} repeat a name")
-        self.__name__ = name
-        self._definition = (name, parameters, returns, preamble, expression)
-        self._function = _core.FormulaUfunc(*self._definition)
+        self.__setstate__((name, parameters, returns, preamble, expression))
 
     @property
     def nin(self) -> int:

@@ -1,7 +1,7 @@
 """Finds out where the ranks are, and chooses what carries each collective."""
 
 import contextlib
-import socket
+import os
 import warnings
 from collections.abc import Callable, Iterator
 from typing import TypeVar
@@ -22,7 +22,7 @@ class Routes:
 
     def __init__(self, mpi: MpiGroup, device: ArrayDevice | str | None, seconds: float) -> None:
         self._mpi, self._seconds = mpi, seconds
-        hosts = mpi.exchange(socket.gethostname())
+        hosts = mpi.exchange(os.uname().nodename)
         self.device = self._together(
             lambda: _open_device(device, hosts[: mpi.rank].count(hosts[mpi.rank]))
         )

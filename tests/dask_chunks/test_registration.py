@@ -60,6 +60,11 @@ def test_gpuarr_does_not_import_dask():
     assert run_python(code).stdout.strip() == "set()"
 
 
+def test_the_submodule_says_that_it_must_be_imported():
+    code = "try:\n    ga.dask\nexcept AttributeError as error:\n    print(error)"
+    assert "Import gpuarr.dask first" in run_python(code).stdout
+
+
 @pytest.mark.parametrize(
     "order",
     [
