@@ -1,33 +1,10 @@
 """Piecewise linear interpolation."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gpuarr._core import as_ndarrays, empty, ndarray, where
-from gpuarr._crossing import to_host
+from gpuarr._core import as_ndarrays, asarray, empty, interpolate, ndarray
 from gpuarr._joining import concatenate
-from gpuarr._ufuncs import isnan
-
-
-def _interpolated(x: ndarray, xp: ndarray, fp: ndarray, left: Any, right: Any) -> ndarray:
-    inside = fp[0]
-    if len(xp) > 1:
-        # One row for each interval, so that a point gathers all that it needs at once.
-        table = empty((len(xp) - 1, 4), like=x)
-        for column, values in enumerate((xp[:-1], xp[1:], fp[:-1], fp[1:])):
-            table[:, column] = values
-        rows = table.take(xp[1:-1].searchsorted(x, "right"), 0, mode="clip")
-        x0, x1, y0, y1 = (rows[..., column] for column in range(4))
-        slope = (y1 - y0) / (x1 - x0)
-        inside = slope * (x - x0) + y0
-        # An infinite end spoils one direction, and perhaps not the other.
-        inside = where(isnan(inside), slope * (x - x1) + y1, inside)
-        inside = where((x == x0) | (isnan(inside) & (y0 == y1) & (x == x)), y0, inside)
-        inside = where(x == xp[-1], fp[-1], inside)
-    left, right = (fp[0] if left is None else left), (fp[-1] if right is None else right)
-    return where(x > xp[-1], right, where(x < xp[0], left, inside))
 
 
 def interp(
@@ -60,12 +37,12 @@ def interp(
         fp = concatenate((fp[-1:], fp, fp[:1]))
         left = right = None
 
-    ends = [end if end is None else fp.dtype.type(to_host(end)) for end in (left, right)]
+    below = fp[:1] if left is None else asarray(left, fp.dtype, device=x.device)
+    above = fp[-1:] if right is None else asarray(right, fp.dtype, device=x.device)
     if fp.dtype.kind == "c":
         result = empty(x.shape, fp.dtype, like=x)
-        for part in (np.real, np.imag):
-            own_ends = (end if end is None else part(end) for end in ends)
-            part(result)[...] = _interpolated(x, xp, part(fp), *own_ends)
+        result.real[...] = interpolate(x, xp, fp.real, below.real, above.real)
+        result.imag[...] = interpolate(x, xp, fp.imag, below.imag, above.imag)
     else:
-        result = _interpolated(x, xp, fp, *ends)
+        result = interpolate(x, xp, fp, below, above)
     return result if result.ndim else result[()]

@@ -18,7 +18,8 @@ from gpuarr._manipulation import atleast_1d
 from gpuarr._sorting import sort
 from gpuarr._types import result_type
 from gpuarr._ufuncs import multiply, sqrt
-from gpuarr.linalg import eigvals, inv, lstsq
+from gpuarr.linalg import eigvals, inv
+from gpuarr.linalg._least_squares import fit
 
 _P = ParamSpec("_P")
 
@@ -212,7 +213,7 @@ def polyfit(
     With `full`, add what `linalg.lstsq` reports, and `rcond`. With `cov`, add the covariances of
     the coefficients. The weights `w` multiply the residuals before they are squared.
     """
-    x, y = (a + 0.0 for a in as_ndarrays(x, y))
+    x, y = (a if a.dtype.kind in "fc" else a + 0.0 for a in as_ndarrays(x, y))
     _check_fit(x, y, deg)
     count = int(deg) + 1
     if rcond is None:
@@ -223,12 +224,14 @@ def polyfit(
         if w.shape != x.shape:
             raise TypeError(f"the weights must have shape {x.shape}, not {w.shape}")
         powers *= w[:, None]
+        y = y.copy()
         y *= w if y.ndim == 1 else w[:, None]
 
     # Columns of one length make a far better conditioned problem.
     lengths = sqrt((powers * powers).sum(0))
     powers /= lengths
-    scaled, residuals, rank, singular_values = lstsq(powers, y, rcond)
+    is_detailed = bool(full or cov)
+    scaled, residuals, rank, singular_values = fit(powers, y, rcond, wants_residuals=is_detailed)
     coefficients = (scaled.T / lengths).T
     if full:
         return coefficients, residuals, rank, singular_values, rcond

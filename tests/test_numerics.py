@@ -68,6 +68,7 @@ def test_covariances(source):
     "np.interp(m, k, v, -1, 2), np.interp(m, [1], [5], right=0), np.interp(m, x, v * 1j + x, 1j)",
     "np.interp(m.real, x[::-1], v, period=9), np.interp(m.real, k, v * 1j, period=-11.5)",
     "np.interp([0, 1, 1.5, 2, 3], [0, 1, 1, 2, 2], v[:5])",
+    "np.interp(np.linspace(-1, 7, 97), np.arange(7), v), np.interp(m.T, k, v, right=v[2])",
     "np.interp([np.nan, -np.inf, np.inf, 1], x, v), np.interp([np.nan], [1], v[:1])",
     "np.interp([0, 0.5, 1, 1.5, 2.5, 3.5], [0, 1, 2, 3, 4], [1, np.inf, np.inf, 2, np.nan])",
     "np.interp([0.5], [-np.inf, 1], [1, 1]), np.interp([0.5], [0, np.inf], [1, 2])",

@@ -2,6 +2,8 @@
 
 import pickle
 
+from fractions import Fraction
+
 import numpy as np
 import pytest
 
@@ -154,6 +156,18 @@ def test_whole_powers_and_their_binary_logarithms_are_exact(dtype):
     assert_same(ga.power(bases, exponents, dtype=dtype), (bases**exponents).astype(dtype))
     exponents = np.arange(np.finfo(dtype).minexp, np.finfo(dtype).maxexp)
     assert_same(ga.log2(np.ldexp(np.ones(1, dtype), exponents)), exponents.astype(dtype))
+
+
+@pytest.mark.parametrize("dtype", FLOAT_DTYPES[1:])
+@pytest.mark.parametrize("exponent", [0, 3, 4, 7, 12, 63, -2, -3, -6, -63])
+def test_small_whole_powers_are_rounded_once(dtype, exponent):
+    bases = (np.random.default_rng(0).uniform(0.5, 2, 500) * np.resize([1, -1], 500)).astype(dtype)
+    exact = [float(Fraction(float(base)) ** exponent) for base in bases]
+    assert_same(ga.asarray(bases) ** exponent, np.array(exact).astype(dtype))
+    info = np.finfo(dtype)
+    near_the_ends = np.exp2(np.linspace(info.minexp - 30, info.maxexp + 2, 2000) / (exponent or 2))
+    bases = np.concatenate([special_values(dtype), near_the_ends.astype(dtype)])
+    check_ufunc("power", bases, np.full(1, exponent, dtype))
 
 
 @pytest.mark.parametrize("dtype", FLOAT_DTYPES[1:])

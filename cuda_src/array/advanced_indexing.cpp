@@ -5,9 +5,6 @@
 #include "array/algorithm.hpp"
 #include "array/compaction.hpp"
 #include "array/computation.hpp"
-#include "array/reduction.hpp"
-#include "array/reshape.hpp"
-#include "array/ufunc.hpp"
 
 namespace gpuarr {
 namespace {
@@ -144,24 +141,6 @@ bool try_masked_write(const Key& key, const Operand& values) {
   return true;
 }
 
-// The positions of all of a large mask could take many times the memory of the array.
-void write_in_parts(const Array& array, const Array& mask, const Array& values, int64_t part) {
-  const Array flags = flattened(densified(apart_from(array, mask)));
-  const Dims picked{fetch_integer(reduce(Statistic::Count, flags, {}))};
-  const Array source = fit_values(apart_from(array, values), picked);
-  require_room({&array, &flags, &source}, 2 * part * int64_t{sizeof(int64_t)});
-  for (int64_t first = 0, used = 0; first < flags.size(); first += part) {
-    const Array found = flat_nonzero(slice(flags, 0, first, std::min(part, flags.size() - first)));
-    // There are no more than were counted, unless another thread has changed the mask.
-    const int64_t count = std::min(found.size(), picked[0] - used);
-    const Array positions = apply(Ufunc::Add, {slice(found, 0, 0, count), integer(first)});
-    Picks picks = pick_flat(array, 0, array.ndim(), positions);
-    picks.are_distinct = true;
-    scatter(picks, slice(source, 0, used, count));
-    used += count;
-  }
-}
-
 }  // namespace
 
 Picks pick(const Array& array, const Subscripts& subscripts) {
@@ -184,10 +163,7 @@ void set_picked(const Array& array, const Subscripts& subscripts, const Operand&
   }
   if (key.lone_mask() != nullptr && try_masked_write(key, values)) return;
   const Array source = array_of(values, array.dtype(), array.device());
-  const int64_t part = std::max(array.nbytes() / 16, int64_t{1} << 18);
-  if (array.size() > part && is_whole_mask(array, subscripts, key)) {
-    return write_in_parts(array, *key.lone_mask(), source, part);
-  }
+  if (is_whole_mask(array, subscripts, key)) return spread(array, *key.lone_mask(), source);
   scatter(key.pick(), source);
 }
 

@@ -1,7 +1,10 @@
 #include "array/compaction.hpp"
 
 #include "array/algorithm.hpp"
+#include "array/broadcast.hpp"
+#include "array/computation.hpp"
 #include "array/indexing.hpp"
+#include "array/picks.hpp"
 #include "array/ufunc.hpp"
 
 namespace gpuarr {
@@ -34,6 +37,14 @@ class CountedMask {
     });
   }
 
+  // Into `array`, which is dense, from as many `values` as were counted.
+  void spread(const Array& values, const Array& array) const {
+    const Array input = densified(values);
+    perform({&input}, {&array, &words_, &ends_}, [&](const Access& access) {
+      return SpreadTask{packed(access), array.itemsize(), access.read(input), access.write(array)};
+    });
+  }
+
  private:
   PackedMask packed(const Access& access) const {
     return {stretches_, write_as<uint32_t>(access, words_), write_as<int64_t>(access, ends_)};
@@ -62,6 +73,21 @@ Array column_of(const Array& table, size_t column) {
 Array compact(const Array& array, const Array& mask) {
   check_device(mask, array.device());
   return keep(&array, mask);
+}
+
+void spread(const Array& array, const Array& mask, const Array& values) {
+  const CountedMask counted(mask);
+  const Dims picked{counted.count()};
+  const Array source = broadcast_to(apart_from(array, fit_values(values, picked)), picked);
+  if (array.is_c_contiguous()) {
+    return counted.spread(source, array);
+  }
+  const Array dense = Array::empty(array.shape(), array.dtype(), array.device());
+  counted.spread(source, dense);
+  Computation computation;
+  const Term chosen = computation.read(mask);
+  computation.write(array, computation.read(dense), &chosen);
+  computation.run();
 }
 
 Array flat_nonzero(const Array& array) { return keep(nullptr, array); }

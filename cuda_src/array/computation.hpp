@@ -30,6 +30,9 @@ class Computation {
     return expression_->steps.call(formula, inputs);
   }
 
+  // Has a deferred result begin at these coordinates of its inputs, and wrap round their ends.
+  void start_at(const Dims& starts) { expression_->starts.assign(starts.begin(), starts.end()); }
+
   // All outputs have one shape. `mask`, unless null, is boolean.
   void write(const Array& output, Term term, const Term* mask = nullptr);
   // The outputs get what they would if every input had been copied first.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "array/array.hpp"
 #include "core/bounded_vector.hpp"
@@ -79,6 +80,8 @@ struct Expression {
   Storage* result = nullptr;
   Term value{};
   Dims strides;
+  // Empty, or for each axis where in the inputs the first element lies; see Note [Rolls].
+  std::vector<int64_t> starts;
   Weight weight;        // with all that is pending beneath it
   uint64_t serial = 0;  // higher than that of any pending input
   size_t slot = 0;      // where the graph lists it

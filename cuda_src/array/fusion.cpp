@@ -6,6 +6,9 @@
 namespace gpuarr {
 namespace {
 
+// What a Laplacian in three dimensions needs. Each box is a launch.
+constexpr int64_t kMostBoxes = 27;
+
 // Whether the view goes along the expression's own axes, from its first element.
 bool follows_axes(const FusedView& view, const Dims& shape, const Expression& expression) {
   if (view.offset != 0) return false;
@@ -16,6 +19,16 @@ bool follows_axes(const FusedView& view, const Dims& shape, const Expression& ex
     const int64_t length = has_axis ? expression.shape[expression.shape.size() - back] : 1;
     const int64_t stride = length == 1 ? 0 : expression.strides[expression.shape.size() - back];
     if (view.strides[axis] != stride || (stride != 0 && shape[axis] > length)) return false;
+  }
+  return true;
+}
+
+// Whether a view that follows the expression's axes has all of those that it rolls.
+bool spans_rolled_axes(const Dims& shape, const Expression& expression) {
+  for (size_t own = 0; own < expression.starts.size(); ++own) {
+    const size_t back = expression.starts.size() - own;
+    const int64_t length = back <= shape.size() ? shape[shape.size() - back] : 1;
+    if (expression.starts[own] != 0 && length != expression.shape[own]) return false;
   }
   return true;
 }
@@ -64,7 +77,7 @@ bool is_overwritten_early(const FusedView& view, const Dims& shape, const Array&
   const Footprint read{view.storage->address() + view.offset, itemsize(view.dtype), shape,
                        view.strides};
   const Footprint write = output.footprint(written.address());
-  return may_overlap(read, write) && !coincides(read, write);
+  return may_overlap(read, write) && (view.roll != 0 || !coincides(read, write));
 }
 
 const Fusion::Source* find(std::span<const Fusion::Source> sources, const FusedView& view) {
@@ -77,6 +90,7 @@ const Fusion::Source* find(std::span<const Fusion::Source> sources, const FusedV
 Fusion::Fusion(const Expression& expression) : shape_(expression.shape), root_(&expression) {
   InputViews inputs;
   view_inputs(expression, inputs);
+  roll_inputs(expression, 0, inputs);
   const Terms terms = expand(expression, inputs);
   for (const Expression::Output& output : expression.outputs) {
     builder_.store(output.array.dtype(), terms[output.term.instruction],
@@ -98,6 +112,7 @@ void Fusion::finish(Storage* heaviest) {
   steps_ = {builder_.steps().begin(), builder_.steps().end()};
   if (!is_too_large_) program_ = builder_.finish();
   if (!program_) obstacle_ = heaviest;
+  if (obstacle_ == nullptr && rolls_.box_count() > kMostBoxes) obstacle_ = computed_roll();
 }
 
 FusedView Fusion::view_of(const Array& array) const {
@@ -113,12 +128,23 @@ void Fusion::view_inputs(const Expression& expression, InputViews& inputs) const
     inputs.emplace_back(view_of(input.array));
 }
 
+void Fusion::roll_inputs(const Expression& expression, Rolls::Id outer, InputViews& inputs) {
+  if (outer == 0 && expression.starts.empty()) return;
+  for (FusedView& input : inputs) {
+    input.roll = rolls_.add(shape_, input.strides, outer, expression.starts);
+  }
+}
+
 // Finds the views of a pending storage's inputs that give `view` of it; false if there are none.
-bool Fusion::follow(const FusedView& view, InputViews& inputs) const {
+bool Fusion::follow(const FusedView& view, InputViews& inputs) {
   const Expression& expression = *view.storage->expression();
   if (view.dtype != expression.value.dtype) return false;
-  if (!follows_axes(view, shape_, expression)) return project(view, shape_, expression, inputs);
-  view_inputs(expression, inputs);
+  if (follows_axes(view, shape_, expression) && spans_rolled_axes(shape_, expression)) {
+    view_inputs(expression, inputs);
+  } else if (!expression.starts.empty() || !project(view, shape_, expression, inputs)) {
+    return false;
+  }
+  roll_inputs(expression, view.roll, inputs);
   return true;
 }
 
@@ -152,6 +178,7 @@ Term Fusion::load(const FusedView& view) {
       if (is_overwritten_early(view, shape_, output.array)) conflict_ = root_input_;
     }
   }
+  rolls_.cut(shape_, view.roll);
   return loaded_.emplace_back(view, builder_.load(view.dtype)).term;
 }
 
@@ -178,9 +205,16 @@ Fusion::Terms Fusion::expand(const Expression& expression, const InputViews& inp
   return terms;
 }
 
-StrideTable Fusion::strides() const {
-  StrideTable table(shape_.size());
-  for (const Source& source : loaded_) table.add(shape_, source.view.strides);
+Storage* Fusion::computed_roll() const {
+  for (const Source& source : computed_) {
+    if (!source.view.storage->expression()->starts.empty()) return source.view.storage;
+  }
+  return nullptr;
+}
+
+StrideTable Fusion::strides(const Dims& shape) const {
+  StrideTable table(shape.size());
+  for (const Source& source : loaded_) table.add(shape, source.view.strides);
   return table;
 }
 

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "array/expression.hpp"
+#include "array/rolls.hpp"
 #include "core/iteration_plan.hpp"
 
 namespace gpuarr {
@@ -13,6 +14,7 @@ struct FusedView {
   DType dtype;
   int64_t offset;
   Dims strides;  // zero along axes of length one
+  Rolls::Id roll = 0;
 
   bool operator==(const FusedView&) const = default;
 };
@@ -57,8 +59,12 @@ class Fusion {
             arguments_.size()};
   }
 
-  // Of the loaded views.
-  StrideTable strides() const;
+  const Rolls& rolls() const { return rolls_; }
+  // One of the pending rolls that the program computes; null if there is none.
+  Storage* computed_roll() const;
+
+  // Of the loaded views, within a box of this shape.
+  StrideTable strides(const Dims& shape) const;
   // How many different elements the view has.
   int64_t distinct_elements(const FusedView& view) const;
 
@@ -67,7 +73,8 @@ class Fusion {
 
   FusedView view_of(const Array& array) const;
   void view_inputs(const Expression& expression, InputViews& inputs) const;
-  bool follow(const FusedView& view, InputViews& inputs) const;
+  void roll_inputs(const Expression& expression, Rolls::Id outer, InputViews& inputs);
+  bool follow(const FusedView& view, InputViews& inputs);
   bool may_compute(const FusedView& view) const;
   Term read(const FusedView& view);
   Term load(const FusedView& view);
@@ -84,6 +91,7 @@ class Fusion {
   SmallVector<Scalar, kMaxArguments> arguments_;
   BoundedVector<Source, kMaxInstructions> loaded_;
   BoundedVector<Source, kMaxInstructions> computed_;
+  Rolls rolls_;
   bool is_too_large_ = false;
   Storage* obstacle_ = nullptr;
   std::optional<size_t> conflict_;

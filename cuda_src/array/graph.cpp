@@ -245,18 +245,31 @@ bool Graph::store_part(const Fusion& fusion) {
 
 void Graph::launch(const Fusion& fusion, std::span<const FusedView> outputs) {
   auto storages = loaded_storages(fusion);
-  StrideTable strides = fusion.strides();
-  for (const FusedView& output : outputs) {
-    storages.push_back(output.storage);
-    strides.add(fusion.shape(), output.strides);
-  }
-  const IterationPlan plan = plan_iteration(fusion.shape(), strides, fusion.loaded().size());
-
+  for (const FusedView& output : outputs) storages.push_back(output.storage);
   Access access(pool_, storages, outputs.size());
-  auto operands = access.operands_of(fusion);
-  for (const FusedView& output : outputs) operands.push_back(access.address_of(output));
   const TraceRange range("evaluate");
-  access.backend().run({fusion.program(), plan, operands, fusion.arguments()}, access);
+
+  const auto run = [&](const Dims& shape, const auto& address_of) {
+    StrideTable strides = fusion.strides(shape);
+    SmallVector<std::byte*, kMaxOperands> operands;
+    for (const Fusion::Source& source : fusion.loaded())
+      operands.push_back(address_of(source.view));
+    for (const FusedView& output : outputs) {
+      strides.add(shape, output.strides);
+      operands.push_back(address_of(output));
+    }
+    const IterationPlan plan = plan_iteration(shape, strides, fusion.loaded().size());
+    access.backend().run({fusion.program(), plan, operands, fusion.arguments()}, access);
+  };
+  if (const Rolls& rolls = fusion.rolls(); rolls.has_cuts()) {
+    rolls.for_each_box([&](const Rolls::Box& box) {
+      run(box.shape, [&](const FusedView& view) {
+        return access.address_of(view) + rolls.offset_in(box, view.strides, view.roll);
+      });
+    });
+  } else {
+    run(fusion.shape(), [&](const FusedView& view) { return access.address_of(view); });
+  }
   charge_for_recomputing(fusion, device_.type);
 }
 
@@ -270,6 +283,10 @@ bool Graph::absorb(const Array& array, const Array& result,
   while (array.storage()->is_pending()) {
     const Fusion fusion(array);
     if (store_before(fusion)) continue;
+    if (fusion.rolls().has_cuts()) {
+      evaluate(*fusion.computed_roll());
+      continue;
+    }
     auto storages = loaded_storages(fusion);
     storages.push_back(result.storage().get());
     const auto hand_over = [&] {

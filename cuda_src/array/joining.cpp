@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "array/access.hpp"
+#include "array/computation.hpp"
 #include "array/elementwise.hpp"
 #include "array/indexing.hpp"
 #include "array/reshape.hpp"
@@ -68,19 +69,6 @@ Array destination_for(std::span<const Array> parts, const Dims& shape, const Dim
   return *options.out;
 }
 
-// Each shifted axis from `axis` on halves the block that is left to copy.
-void roll_into(const Array& destination, const Array& source, const Dims& shifts, size_t axis) {
-  if (axis == source.ndim()) return assign(destination, source);
-  const int64_t length = source.shape()[axis];
-  const int64_t wrapped = shifts[axis] % length + (shifts[axis] % length < 0 ? length : 0);
-  const int64_t kept = length - wrapped;
-  roll_into(slice(destination, axis, wrapped, kept), slice(source, axis, 0, kept), shifts,
-            axis + 1);
-  if (wrapped == 0) return;
-  roll_into(slice(destination, axis, 0, wrapped), slice(source, axis, kept, wrapped), shifts,
-            axis + 1);
-}
-
 }  // namespace
 
 Array concatenate(std::span<const Array> parts, int64_t axis, const JoinOptions& options) {
@@ -129,10 +117,16 @@ Array roll(const Array& array, const Dims& shifts) {
   if (shifts.size() != array.ndim()) {
     fail(ErrorKind::Value, "roll: ", shifts.size(), " shifts for ", array.ndim(), " axes");
   }
-  Array result =
-      Array::empty(array.shape(), array.dtype(), array.device(), array.axis_order(Order::Keep));
-  if (array.size() > 0) roll_into(result, array, shifts, 0);
-  return result;
+  Dims starts(array.ndim());
+  for (size_t axis = 0; axis < array.ndim() && array.size() > 0; ++axis) {
+    const int64_t length = array.shape()[axis];
+    const int64_t shift = shifts[axis] % length;
+    starts[axis] = shift > 0 ? length - shift : -shift;
+  }
+  Computation computation;
+  computation.start_at(starts);
+  return computation.defer(computation.read(array), array.shape(), array.axis_order(Order::Keep),
+                           array.device());
 }
 
 }  // namespace gpuarr

@@ -24,7 +24,7 @@ Array concatenate_flat(std::span<const Array> parts, const JoinOptions& options)
 // Along a new axis.
 Array stack(std::span<const Array> parts, int64_t axis, const JoinOptions& options);
 
-// `shifts` has one entry for each axis.
+// `shifts` has one entry for each axis. The result is pending; see Note [Rolls].
 Array roll(const Array& array, const Dims& shifts);
 
 }  // namespace gpuarr

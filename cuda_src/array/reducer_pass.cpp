@@ -82,8 +82,13 @@ class Pass {
     return graph().absorb(
         array_.view(shape, strides), result_, [&](const Fusion& fusion, Access& access) {
           const auto inputs = access.operands_of(fusion);
-          const Producer producer{fusion.program(), inputs,        fusion.arguments(), shape,
-                                  fusion.strides(), first_reduced, first_inner};
+          const Producer producer{fusion.program(),
+                                  inputs,
+                                  fusion.arguments(),
+                                  shape,
+                                  fusion.strides(fusion.shape()),
+                                  first_reduced,
+                                  first_inner};
           access.backend().reduce({spec_, plan, nullptr, access.write(result_), &producer}, access);
         });
   }

@@ -16,7 +16,11 @@ constexpr int kCostly = 8;
 constexpr double kGpuBytesPerAddition = 0.25;
 // A core of an EPYC takes 6 ns for a float64 exponential, and reads 60 bytes or more in that time.
 constexpr double kCpuBytesPerAddition = 4;
-constexpr int64_t kWideBroadcast = 4;
+// Writing a value and reading it back takes about as long as computing this much again.
+constexpr int kCostOfStoring = 3 * kCostly;
+// A value that reads this many times its size adds less than half to its second use by being
+// stored.
+constexpr double kManyInputs = 5;
 // Fusing a few operations this often takes about as many instructions as one more launch.
 constexpr int64_t kManyUses = 8;
 constexpr size_t kSmallBytes = size_t{1} << 20;
@@ -76,9 +80,13 @@ bool matters(const Fusion& fusion) {
 bool is_worth_storing(const Fusion& fusion, const Storage& storage, const Effort& effort) {
   const Expression& expression = *storage.expression();
   if (is_much_used(storage) && storage.bytes() <= kSmallBytes) return true;
-  const bool is_broadcast_now =
-      element_count(expression.shape) <= element_count(fusion.shape()) / kWideBroadcast;
-  if (is_large(fusion) && is_broadcast_now && effort.cost >= kCostly) return true;
+  const int64_t repeats = element_count(fusion.shape()) / element_count(expression.shape) - 1;
+  if (is_large(fusion) && effort.cost >= kCostly &&
+      repeats >= ceil_div(kCostOfStoring, effort.cost)) {
+    return true;
+  }
+  const bool is_stencil = repeats == 0 && effort.read_bytes >= kManyInputs * effort.own_bytes;
+  if (is_stencil && expression.uses > 0 && storage.is_live()) return true;
   // Many values are used just twice, as the exponentials of a softmax are.
   if (expression.uses < 2 || expression.regret <= 2.0 * static_cast<double>(storage.bytes())) {
     return false;

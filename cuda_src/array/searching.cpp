@@ -41,6 +41,27 @@ Array searchsorted(const Array& array, const Array& values, SearchAnswer side,
   return searchsorted(gather(pick_flat(array, 0, 1, order)), values, side, nullptr);
 }
 
+Array interpolate(const Array& places, const Array& xs, const Array& ys, const Array& below,
+                  const Array& above) {
+  if (below.size() != 1 || above.size() != 1) {
+    fail(ErrorKind::Type, "left and right must be single numbers");
+  }
+  const auto doubles = [](const Array& array) {
+    return densified(as_dtype(array, DType::Float64));
+  };
+  const std::array inputs{doubles(xs), doubles(ys), doubles(below), doubles(above),
+                          doubles(places)};
+  Array results = Array::empty(places.shape(), DType::Float64, places.device());
+  perform({&inputs[0], &inputs[1], &inputs[2], &inputs[3], &inputs[4]}, {&results},
+          [&](const Access& access) {
+            const auto read = [&](size_t i) { return read_as<double>(access, inputs[i]); };
+            return InterpolateTask{
+                xs.size(), read(0),       read(1), read(2),
+                read(3),   places.size(), read(4), write_as<double>(access, results)};
+          });
+  return results;
+}
+
 Array count_bins(const Array& values, const Array* edges, int64_t bins) {
   const DType dtype = values.dtype();
   const bool fits = edges == nullptr ? !is_inexact(dtype)

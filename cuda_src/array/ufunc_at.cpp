@@ -137,8 +137,10 @@ bool try_to_tally(const Picks& picks, const Array& values) {
   const DType wide = is_integer(dtype) ? DType::Int64 : DType::Float64;
   const Array target = picks.rest.view(lengths, strides);
   const Array totals = Array::empty(lengths, wide, target.device());
+  const bool has_one_index = picks.indices.size() == 1;
   const auto add_part = [&](const Picks& part, const Array* part_values) {
-    const Array labels = densified(flat_positions(part));
+    const Array labels = densified(has_one_index ? as_dtype(part.indices[0].positions, DType::Int64)
+                                                 : flat_positions(part));
     const Array weights = densified(as_dtype(*part_values, wide));
     perform({&labels, &weights}, {&totals}, [&](const Access& access) {
       return TallyTask{
@@ -148,7 +150,12 @@ bool try_to_tally(const Picks& picks, const Array& values) {
     apply(Ufunc::Add, {target, is_integer(dtype) ? as_dtype(totals, dtype) : totals},
           {.out = {&target}});
   };
-  for_each_part(picks, &values, sizeof(int64_t) + itemsize(wide), add_part);
+  const auto is_ready = [](const Array& array, DType wanted) {
+    return array.dtype() == wanted && array.is_c_contiguous();
+  };
+  const bool copies_nothing =
+      has_one_index && is_ready(picks.indices[0].positions, DType::Int64) && is_ready(values, wide);
+  for_each_part(picks, &values, copies_nothing ? 1 : sizeof(int64_t) + itemsize(wide), add_part);
   return true;
 }
 

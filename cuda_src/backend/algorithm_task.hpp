@@ -76,6 +76,14 @@ struct CompactTask {
   std::byte* output;
 };
 
+// The reverse: gives the elements whose bit is set the inputs, in order.
+struct SpreadTask {
+  PackedMask mask;
+  int64_t itemsize;
+  const std::byte* input;
+  std::byte* output;
+};
+
 // Lines that are longer than this must be rows, with an `inner` of 1, to be sorted or selected in.
 constexpr int64_t longest_strided_line(DType dtype, bool gives_positions) {
   return gives_positions && itemsize(dtype) == 8 ? 2048 : 4096;
@@ -131,6 +139,18 @@ struct SearchTask {
   std::byte* answers;
 };
 
+// The line through some points, at each of the `places`.
+struct InterpolateTask {
+  int64_t length;    // at least one
+  const double* xs;  // rising
+  const double* ys;
+  const double* below;  // the result before the first point
+  const double* above;  // and after the last
+  int64_t count;
+  const double* places;
+  double* results;
+};
+
 // `ufunc.accumulate` along each line. The ufunc's loop takes two of `dtype` and gives one.
 struct ScanTask {
   Ufunc ufunc;
@@ -176,7 +196,7 @@ struct TallyTask {
 
   DType dtype;            // int64 or float64
   int64_t count;          // below 2^31
-  const int64_t* labels;  // the bin of each weight; those outside are not counted
+  const int64_t* labels;  // each weight's bin, perhaps from the end; others are not counted
   const std::byte* weights;
   int64_t bins;
   std::byte* totals;
@@ -194,15 +214,17 @@ struct SlideTask {
   std::byte* results;
 };
 
-using AlgorithmTask = std::variant<MoveTask, MarkLastTask, PackMaskTask, CompactTask, SortTask,
-                                   SelectTask, SearchTask, ScanTask, FoldTask, CountTask, TallyTask,
-                                   ProductTask, SlideTask, RandomTask>;
+using AlgorithmTask =
+    std::variant<MoveTask, MarkLastTask, PackMaskTask, CompactTask, SpreadTask, SortTask,
+                 SelectTask, SearchTask, InterpolateTask, ScanTask, FoldTask, CountTask, TallyTask,
+                 ProductTask, SlideTask, RandomTask>;
 
 // For a profiler.
 inline const char* name_of(const AlgorithmTask& task) {
-  constexpr std::array kNames{"index",  "mark last",       "pack mask",    "compact", "sort",
-                              "select", "search",          "scan",         "fold",    "count",
-                              "tally",  "integer product", "sliding sums", "random"};
+  constexpr std::array kNames{"index", "mark last", "pack mask", "compact",         "spread",
+                              "sort",  "select",    "search",    "interpolate",     "scan",
+                              "fold",  "count",     "tally",     "integer product", "sliding sums",
+                              "random"};
   static_assert(kNames.size() == std::variant_size_v<AlgorithmTask>);
   return kNames[task.index()];
 }

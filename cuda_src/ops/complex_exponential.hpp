@@ -105,11 +105,11 @@ GA_INLINE Complex<T> log1p(Complex<T> z) {
   return result;
 }
 
-// Of at least one factor, real or complex.
+// Of at least one factor.
 template <class T>
-GA_INLINE T repeated_product(T z, int factors) {
+GA_INLINE Complex<T> repeated_product(Complex<T> z, int factors) {
   // Starting from z rather than from one keeps an infinite part from meeting a zero.
-  T product = z;
+  Complex<T> product = z;
   for (int left = factors - 1; left != 0; left >>= 1) {
     if ((left & 1) != 0) product = product * z;
     z = z * z;

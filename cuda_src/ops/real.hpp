@@ -11,8 +11,8 @@
 namespace gpuarr::math {
 
 using ::acos, ::acosh, ::asin, ::asinh, ::atan, ::atan2, ::atanh, ::cbrt, ::ceil, ::copysign, ::cos,
-    ::cosh, ::exp, ::exp2, ::expm1, ::fabs, ::floor, ::fmod, ::frexp, ::ldexp, ::log, ::log10,
-    ::log1p, ::log2, ::pow, ::rint, ::sin, ::sinh, ::sqrt, ::tan, ::tanh, ::trunc;
+    ::cosh, ::exp, ::exp2, ::expm1, ::fabs, ::floor, ::fma, ::fmod, ::frexp, ::ldexp, ::log,
+    ::log10, ::log1p, ::log2, ::pow, ::rint, ::sin, ::sinh, ::sqrt, ::tan, ::tanh, ::trunc;
 
 inline constexpr double kPi = 3.14159265358979323846;
 inline constexpr double kLn2 = 0.69314718055994530942;

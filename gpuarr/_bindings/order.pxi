@@ -103,6 +103,21 @@ def is_among(ndarray sorted_values not None, ndarray values not None):
     return wrap(move(result))
 
 
+def interpolate(
+    ndarray places not None,
+    ndarray xs not None,
+    ndarray ys not None,
+    ndarray below not None,
+    ndarray above not None,
+):
+    cdef Array result
+    with nogil:
+        result = cpp_algorithms.interpolate(
+            places.array, xs.array, ys.array, below.array, above.array
+        )
+    return wrap(move(result))
+
+
 def count_bins(ndarray values not None, ndarray edges, int64_t bins):
     cdef const Array* bounds = pointer_to(edges)
     cdef Array result

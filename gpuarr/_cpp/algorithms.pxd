@@ -53,6 +53,9 @@ cdef extern from "array/searching.hpp" namespace "gpuarr" nogil:
     Array searchsorted(
         const Array&, const Array& values, SearchAnswer, const Array* sorter
     ) except +raise_error
+    Array interpolate(
+        const Array& places, const Array& xs, const Array& ys, const Array&, const Array&
+    ) except +raise_error
     Array count_bins(const Array& values, const Array* edges, int64_t bins) except +raise_error
 
 

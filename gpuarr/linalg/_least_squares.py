@@ -70,20 +70,28 @@ def lstsq(
     With it come the sums of the squared residuals, the rank of `a` and its singular values. The
     sums are empty unless `a` has full rank and more rows than columns.
     """
+    return fit(a, b, rcond, wants_residuals=True)
+
+
+def fit(
+    a: ArrayLike, b: ArrayLike, rcond: float | None, *, wants_residuals: bool
+) -> tuple[ndarray, ndarray, ndarray, ndarray]:
+    """`lstsq`, whose residuals take longer than the solution does if `b` has many columns."""
     a, b = as_ndarray_beside(a, b), as_ndarray_beside(b, a)
     if a.ndim != 2 or b.ndim not in (1, 2) or len(a) != len(b):
         raise LinAlgError(f"lstsq: incompatible dimensions {a.shape} and {b.shape}")
     dtype = working_dtype(a, b)
     # As NumPy does, since rounding in single precision would pass for rank.
     precise = np.promote_types(dtype, float)
-    matrix, targets = a.astype(precise), (b if b.ndim == 2 else b[:, None]).astype(precise)
+    matrix, targets = a.astype(precise), (b if b.ndim == 2 else b[:, None])
+    targets = targets.astype(precise, copy=False)
     if rcond is None:
         rcond = _rounding_level(matrix)
     u, values, vh = svd(matrix, full_matrices=False)
     is_kept = _is_above(values, rcond if 0 < rcond < 1 else np.finfo(float).eps / 2)
     x = adjoint(vh) @ _core.where(is_kept[:, None], (adjoint(u) @ targets) / values[:, None], 0)
     rank = is_kept.sum(dtype=np.int32)
-    has_residuals = len(a) > a.shape[1] == int(rank)
+    has_residuals = wants_residuals and len(a) > a.shape[1] == int(rank)
     residuals = squared_sizes(matrix @ x - targets).sum(0) if has_residuals else values[:0]
     solution = as_result((x if b.ndim == 2 else x[:, 0]).astype(dtype, copy=False))
     real = np.finfo(dtype).dtype

@@ -161,6 +161,7 @@ class Expressions:
     def computed(self, shape, depth):
         builders = [self.operator] * 8 + [self.ufunc] * 3 + [self.cast, self.selection] * 2
         builders += [self.power, self.viewed, self.viewed, self.reduced, self.bits]
+        builders += [self.rolled] * 2
         for _ in range(5):
             try:
                 return self.rng.choice(builders)(shape, depth)
@@ -198,6 +199,12 @@ class Expressions:
             return apply(f"xp.{self.rng.choice(UNARY)}({{}}{order})", first)
         second = self.child_or_scalar(shape, depth)
         return apply(f"xp.{self.rng.choice(BINARY)}({{}}, {{}}{order})", first, second)
+
+    def rolled(self, shape, depth):
+        term = self.child(shape, depth)
+        axes = self.rng.sample(range(len(term.shape)), self.rng.randint(0, len(term.shape)))
+        shifts = [self.rng.randint(-3, 3) for _ in axes]
+        return apply(f"xp.roll({{}}, {shifts}, {axes})", term) if axes else term
 
     def power(self, shape, depth):
         base = self.child(shape, depth)

@@ -54,6 +54,25 @@ def test_a_costly_value_is_stored_before_it_is_broadcast():
     assert not is_stored(cheap)
 
 
+def test_a_very_costly_value_is_stored_even_for_three_coordinates():
+    offsets, squares = ga.ones((256, 256, 3)), ga.ones((256, 256)) + 3
+    ga.synchronize()
+    force, length = 1 / ga.sqrt(squares) ** 3, ga.sqrt(squares)
+    assert float((offsets * force[..., None] / length[..., None]).sum()) == offsets.size / 16
+    assert is_stored(force)
+    assert not is_stored(length)
+
+
+def test_a_named_stencil_is_stored_at_its_second_use():
+    a = ga.asarray(np.ones((514, 514)))
+    total = a[2:, 1:-1] + a[:-2, 1:-1] + a[1:-1, 2:] + a[1:-1, :-2] + a[1:-1, 1:-1]
+    stored_after = []
+    for _ in range(2):
+        assert float(total.max()) == 5
+        stored_after.append(is_stored(total))
+    assert stored_after == [False, True]
+
+
 def test_a_cheap_broadcast_is_not_stored_however_often_it_is_reduced():
     x = ga.zeros(512)
     squares = (x[:, None] - x + 1) ** 2

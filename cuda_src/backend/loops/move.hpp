@@ -14,6 +14,7 @@
 namespace gpuarr::loops {
 
 GA_INLINE int64_t read_index(const std::byte* address, DType dtype) {
+  if (dtype == DType::Int64) return *reinterpret_cast<const int64_t*>(address);
   switch (dtype) {
     case DType::Int8:
       return *reinterpret_cast<const int8_t*>(address);
@@ -35,6 +36,8 @@ GA_INLINE int64_t read_index(const std::byte* address, DType dtype) {
 // A MoveTask as plain data, with as many of its axes as fit in a kernel's parameters.
 struct Walk {
   static constexpr int kMaxRank = 8;
+  // A thread finds its place once for this many elements, and has their loads in flight together.
+  static constexpr int kBatch = 4;
   static constexpr int kOperands = MoveTask::kFirstIndex + MoveTask::kMaxIndices;
 
   struct Axis {
@@ -50,6 +53,10 @@ struct Walk {
   const std::byte* mask;
   MoveTask::Index indices[MoveTask::kMaxIndices];
   Axis axes[kMaxRank];  // fastest first
+  // One axis is cut into kBatch parts, and its length is that of a part. This is the whole.
+  int cut_axis = 0;
+  int64_t cut_length = 0;
+  int64_t part_strides[kOperands] = {};
 
   void step_along(const Axis& axis) {
     plain += axis.strides[MoveTask::kPlain];
@@ -62,37 +69,61 @@ struct Walk {
 };
 
 template <class Word, int MostIndices>
-struct MoveOne {
+struct MoveBatch {
+  static constexpr int kUsed = MoveTask::kFirstIndex + MostIndices;
+
   Walk walk;
 
-  GA_INLINE void operator()(int64_t element) const {
-    constexpr int kUsed = MoveTask::kFirstIndex + MostIndices;
+  GA_INLINE void operator()(int64_t batch) const {
     int64_t offsets[kUsed] = {};
+    int64_t left = walk.cut_length;
     GA_NO_UNROLL
     for (int i = 0; i < walk.rank; ++i) {
       const Walk::Axis& axis = walk.axes[i];
-      const int64_t slower = i + 1 < walk.rank ? axis.length.divide(element) : 0;
-      const int64_t coordinate = element - slower * axis.length.value();
+      const int64_t slower = i + 1 < walk.rank ? axis.length.divide(batch) : 0;
+      const int64_t coordinate = batch - slower * axis.length.value();
       GA_UNROLL
       for (int k = MoveTask::kPlain; k < kUsed; ++k) offsets[k] += coordinate * axis.strides[k];
-      element = slower;
+      if (i == walk.cut_axis) left -= coordinate;
+      batch = slower;
     }
-    if (walk.mask != nullptr && walk.mask[offsets[MoveTask::kMask]] == std::byte{0}) return;
 
-    int64_t offset = offsets[MoveTask::kPicked];
+    Word* plain[Walk::kBatch];
+    Word* picked[Walk::kBatch];
+    GA_UNROLL
+    for (int i = 0; i < Walk::kBatch; ++i, left -= walk.axes[walk.cut_axis].length.value()) {
+      picked[i] = left > 0 ? find_picked(offsets) : nullptr;
+      plain[i] =
+          left > 0 ? reinterpret_cast<Word*>(walk.plain + offsets[MoveTask::kPlain]) : nullptr;
+      GA_UNROLL
+      for (int k = MoveTask::kPlain; k < kUsed; ++k) offsets[k] += walk.part_strides[k];
+    }
+    Word words[Walk::kBatch] = {};
+    GA_UNROLL
+    for (int i = 0; i < Walk::kBatch; ++i) {
+      if (picked[i] != nullptr) words[i] = *(walk.gathers ? picked[i] : plain[i]);
+    }
+    GA_UNROLL
+    for (int i = 0; i < Walk::kBatch; ++i) {
+      if (picked[i] != nullptr) *(walk.gathers ? plain[i] : picked[i]) = words[i];
+    }
+  }
+
+  // Null if the element is not to be moved.
+  GA_INLINE Word* find_picked(const int64_t (&offsets)[kUsed]) const {
+    bool is_moved = walk.mask == nullptr || walk.mask[offsets[MoveTask::kMask]] != std::byte{0};
+    auto offset = static_cast<uint64_t>(offsets[MoveTask::kPicked]);
     GA_UNROLL
     for (int k = 0; k < MostIndices; ++k) {
-      if (k >= walk.index_count) break;
+      if (MostIndices > 1 && k >= walk.index_count) break;
       const MoveTask::Index& index = walk.indices[k];
       const int64_t at = read_index(index.data + offsets[MoveTask::kFirstIndex + k], index.dtype);
-      const int64_t position = at < 0 ? at + index.length : at;
+      const auto position = static_cast<uint64_t>(at < 0 ? at + index.length : at);
       // It was checked, but another thread may have changed it since.
-      if (index.length != 0 && (position < 0 || position >= index.length)) return;
+      is_moved &= index.length == 0 || position < static_cast<uint64_t>(index.length);
       offset += position * index.stride;
     }
-    auto* picked = reinterpret_cast<Word*>(walk.picked + offset);
-    auto* plain = reinterpret_cast<Word*>(walk.plain + offsets[MoveTask::kPlain]);
-    *(walk.gathers ? plain : picked) = *(walk.gathers ? picked : plain);
+    return is_moved ? reinterpret_cast<Word*>(walk.picked + static_cast<int64_t>(offset)) : nullptr;
   }
 };
 
@@ -132,14 +163,24 @@ void move_along(Walk walk, WalkAxes axes, int64_t word_bytes, const Each& each) 
     }
     return;
   }
+  // The slowest axis that divides into nearly equal parts, so that neighbours stay neighbours.
+  const auto cut = std::ranges::max_element(axes.rbegin(), axes.rend(), {}, [&](const auto& axis) {
+    return std::min<int64_t>(length_of(axis), 4 * Walk::kBatch);
+  });
+  walk.cut_axis = static_cast<int>(axes.rend() - cut - 1);
+  walk.cut_length = length_of(*cut);
+  cut->length = Divisor(ceil_div<int64_t>(walk.cut_length, Walk::kBatch));
+  for (int k = 0; k < Walk::kOperands; ++k)
+    walk.part_strides[k] = cut->strides[k] * length_of(*cut);
+
   int64_t count = 1;
   for (const Walk::Axis& axis : axes) {
     walk.axes[walk.rank++] = axis;
     count *= length_of(axis);
   }
   visit_size(word_bytes, [&]<class Word>(Word) {
-    if (walk.index_count == 1) return each(count, MoveOne<Word, 1>{walk});
-    each(count, MoveOne<Word, MoveTask::kMaxIndices>{walk});
+    if (walk.index_count == 1) return each(count, MoveBatch<Word, 1>{walk});
+    each(count, MoveBatch<Word, MoveTask::kMaxIndices>{walk});
   });
 }
 

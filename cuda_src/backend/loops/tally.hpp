@@ -25,9 +25,10 @@ struct Tally {
   AtomicWord* tops;  // each bin's largest biased exponent plus one, or zero while it is empty
   AtomicWord* limbs;
 
-  GA_INLINE bool is_counted(int64_t i) const {
-    return task.labels[i] >= 0 && task.labels[i] < task.bins;
+  GA_INLINE int64_t bin_of(int64_t i) const {
+    return task.labels[i] + (task.labels[i] < 0 ? task.bins : 0);
   }
+  GA_INLINE bool is_counted(int64_t bin) const { return bin >= 0 && bin < task.bins; }
   GA_INLINE double weight(int64_t i) const {
     return reinterpret_cast<const double*>(task.weights)[i];
   }
@@ -41,17 +42,18 @@ struct Tally {
 struct FindTop : Tally {
   GA_INLINE void operator()(int64_t i) const {
     const auto bits = bit_cast<uint64_t>(weight(i));
-    if (!is_counted(i) || bits == math::kSignBit<double>) return;
+    const int64_t bin = bin_of(i);
+    if (!is_counted(bin) || bits == math::kSignBit<double>) return;
     const AtomicWord top = (bits >> 52 & 0x7ff) + 1;
     // A stale read costs only an atomic.
-    if (tops[task.labels[i]] < top) raise_to(tops + task.labels[i], top);
+    if (tops[bin] < top) raise_to(tops + bin, top);
   }
 };
 
 struct AddWeight : Tally {
   GA_INLINE void operator()(int64_t i) const {
-    if (!is_counted(i)) return;
-    const int64_t bin = task.labels[i];
+    const int64_t bin = bin_of(i);
+    if (!is_counted(bin)) return;
     AtomicWord* words = limbs_of(bin, i);
     if (task.dtype == DType::Int64) {
       return add_to(words, reinterpret_cast<const int64_t*>(task.weights)[i]);

@@ -8,14 +8,47 @@
 
 namespace gpuarr::functors {
 
-// CUDA's pow may miss by the last bit even where the result is exact, as it is for 10.0 ** 3.
+// A number in twice the precision: `low` is what rounding took from `high`.
+template <Floating T>
+struct Doubled {
+  T high;
+  T low;
+
+  GA_INLINE Doubled times(Doubled other) const {
+    const T product = high * other.high;
+    const T error = math::fma(high, other.high, -product);
+    return {product, math::fma(high, other.low, math::fma(low, other.high, error))};
+  }
+
+  GA_INLINE T reciprocal() const {
+    const T estimate = 1 / high;
+    const T error = math::fma(-low, estimate, math::fma(-high, estimate, T{1}));
+    return math::fma(estimate, error, estimate);
+  }
+};
+
+template <Floating T>
+GA_INLINE Doubled<T> doubled_power(T base, int exponent) {
+  Doubled<T> product{1, 0};
+  GA_NO_UNROLL
+  for (Doubled<T> factor{base, 0};; factor = factor.times(factor)) {
+    if ((exponent & 1) != 0) product = product.times(factor);
+    if ((exponent >>= 1) == 0) return product;
+  }
+}
+
+// CUDA's pow is slow, and may miss by the last bit even where the result is exact, as it is for
+// 10.0 ** 3. Small whole powers are therefore products that are rounded once, as glibc's pow is.
 template <Floating T>
 GA_INLINE T real_power(T base, T exponent) {
   if (exponent == 1) return base;
-  if (exponent > 1 && exponent < 64 && exponent == math::trunc(exponent) &&
-      base == math::trunc(base)) {
-    const T product = math::repeated_product(base, static_cast<int>(exponent));
-    if (math::fabs(product) < 2 / math::Limits<T>::kEpsilon) return product;
+  if (math::fabs(exponent) < 64 && exponent == math::trunc(exponent)) {
+    const Doubled<T> product = doubled_power(base, static_cast<int>(math::fabs(exponent)));
+    // Nearer to the ends of the range, a low part would lose bits.
+    constexpr T kSmallest = math::Limits<T>::kSmallestNormal / math::Limits<T>::kEpsilon;
+    if (const T size = math::fabs(product.high); size > kSmallest && size < 1 / kSmallest) {
+      return exponent < 0 ? product.reciprocal() : product.high + product.low;
+    }
   }
   return math::pow(base, exponent);
 }

@@ -13,14 +13,19 @@ uint32_t word_of(const uint8_t* flags, int64_t count) {
   return word;
 }
 
+template <class Visit>
+void for_each_set(const PackedMask& mask, const Visit& visit) {
+  for (int64_t i = 0; i < mask.stretches * PackedMask::kStretchWords; ++i) {
+    for (uint32_t word = mask.words[i]; word != 0; word &= word - 1) {
+      visit(i * kWordBits + std::countr_zero(word));
+    }
+  }
+}
+
 template <class Element, class Read>
 void compact(const CompactTask& task, const Read& read) {
   auto* output = reinterpret_cast<Element*>(task.output);
-  for (int64_t i = 0; i < task.mask.stretches * PackedMask::kStretchWords; ++i) {
-    for (uint32_t word = task.mask.words[i]; word != 0; word &= word - 1) {
-      *output++ = read(i * kWordBits + std::countr_zero(word));
-    }
-  }
+  for_each_set(task.mask, [&](int64_t i) { *output++ = read(i); });
 }
 
 }  // namespace
@@ -42,6 +47,14 @@ void perform(const CompactTask& task, Scratch& /*scratch*/) {
   visit_size(task.itemsize, [&]<class Element>(Element) {
     const auto* input = reinterpret_cast<const Element*>(task.input);
     compact<Element>(task, [input](int64_t i) { return input[i]; });
+  });
+}
+
+void perform(const SpreadTask& task, Scratch& /*scratch*/) {
+  visit_size(task.itemsize, [&]<class Element>(Element) {
+    const auto* input = reinterpret_cast<const Element*>(task.input);
+    auto* output = reinterpret_cast<Element*>(task.output);
+    for_each_set(task.mask, [&](int64_t i) { output[i] = *input++; });
   });
 }
 

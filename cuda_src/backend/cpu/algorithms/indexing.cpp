@@ -1,4 +1,5 @@
 #include "backend/cpu/algorithms/algorithms.hpp"
+#include "backend/loops/interpolate.hpp"
 #include "backend/loops/mark_last.hpp"
 #include "backend/loops/move.hpp"
 #include "backend/loops/search.hpp"
@@ -12,5 +13,9 @@ void perform(const MarkLastTask& task, Scratch& scratch) {
 }
 
 void perform(const SearchTask& task, Scratch& /*scratch*/) { loops::search(task, Each{}); }
+
+void perform(const InterpolateTask& task, Scratch& /*scratch*/) {
+  Each{}(task.count, loops::InterpolateOne{task});
+}
 
 }  // namespace gpuarr::cpu

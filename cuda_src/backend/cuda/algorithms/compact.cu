@@ -48,21 +48,26 @@ __global__ void __launch_bounds__(kBlockThreads) pack_flags(const PackMaskTask t
   if (this_lane() == 0) task.mask.ends[stretch] = count;
 }
 
-template <class Element, class Input>
+// Moves the elements whose bit is set together, or with `Spreads` apart.
+template <bool Spreads, class Element, class Input>
 __global__ void __launch_bounds__(kBlockThreads)
-    keep_set(const PackedMask mask, const Input input, Element* output) {
+    move_set(const PackedMask mask, const Input input, Element* output) {
   using Scan = cub::WarpScan<int>;
   __shared__ Scan::TempStorage room[kWarps];
   const int64_t stretch = this_stretch();
   if (stretch >= mask.stretches) return;
 
   const uint32_t own = mask.words[stretch * kWarpSize + this_lane()];
-  if (stretch > 0) output += mask.ends[stretch - 1];
+  const int64_t set_before = stretch > 0 ? mask.ends[stretch - 1] : 0;
   int own_start = 0;
   Scan(room[this_warp()]).ExclusiveSum(__popc(own), own_start);
 
   const int64_t first = stretch * PackedMask::kStretchBits + this_lane();
   const uint32_t bit = 1U << this_lane();
+  const auto apart = [&](int word) { return first + word * kWarpSize; };
+  const auto together = [&](int word, uint32_t bits) {
+    return set_before + (__shfl_sync(~0U, own_start, word) + __popc(bits & (bit - 1)));
+  };
 #pragma unroll 1
   for (int from = 0; from < kWarpSize; from += kBatch<Element>) {
     uint32_t words[kBatch<Element>];
@@ -70,11 +75,12 @@ __global__ void __launch_bounds__(kBlockThreads)
 #pragma unroll
     for (int k = 0; k < kBatch<Element>; ++k) {
       words[k] = __shfl_sync(~0U, own, from + k);
-      if ((words[k] & bit) != 0) batch[k] = input[first + (from + k) * kWarpSize];
+      const int64_t place = Spreads ? together(from + k, words[k]) : apart(from + k);
+      if ((words[k] & bit) != 0) batch[k] = input[place];
     }
 #pragma unroll
     for (int k = 0; k < kBatch<Element>; ++k) {
-      const int place = __shfl_sync(~0U, own_start, from + k) + __popc(words[k] & (bit - 1));
+      const int64_t place = Spreads ? apart(from + k) : together(from + k, words[k]);
       if ((words[k] & bit) != 0) output[place] = batch[k];
     }
   }
@@ -86,7 +92,7 @@ struct Positions {
 
 template <class Element, class Input>
 void compact(const CompactTask& task, Input input) {
-  launch(keep_set<Element, Input>, grid_for(task.mask), task.mask, input,
+  launch(move_set<false, Element, Input>, grid_for(task.mask), task.mask, input,
          reinterpret_cast<Element*>(task.output));
 }
 
@@ -104,6 +110,13 @@ void perform(const CompactTask& task, const Gpu& /*gpu*/, Scratch& /*scratch*/) 
   if (task.input == nullptr) return compact<int64_t>(task, Positions{});
   visit_size(task.itemsize, [&]<class Element>(Element) {
     compact<Element>(task, reinterpret_cast<const Element*>(task.input));
+  });
+}
+
+void perform(const SpreadTask& task, const Gpu& /*gpu*/, Scratch& /*scratch*/) {
+  visit_size(task.itemsize, [&]<class Element>(Element) {
+    launch(move_set<true, Element, const Element*>, grid_for(task.mask), task.mask,
+           reinterpret_cast<const Element*>(task.input), reinterpret_cast<Element*>(task.output));
   });
 }
 
