@@ -1,6 +1,5 @@
 """Piecewise linear interpolation."""
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from gpuarr._core import as_ndarrays, asarray, empty, interpolate, ndarray

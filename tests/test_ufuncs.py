@@ -1,7 +1,6 @@
 """The values that every ufunc gives in every dtype, and the ufunc objects themselves."""
 
 import pickle
-
 from fractions import Fraction
 
 import numpy as np

@@ -20,7 +20,7 @@ import numpy as np
 
 from .case import Scale
 from .libraries import RIVALS
-from .programs import DEFAULT_FILE
+from .programs import DEFAULT_FILES
 from .report import Report
 from .suite import Options, Suite
 from .targets import TARGETS
@@ -37,8 +37,9 @@ def main(arguments: Sequence[str]) -> int:
         if path is not None and (path.is_dir() or not path.parent.is_dir()):
             parser.error(f"cannot write to {path}")
 
-    if not chosen.programs.is_file():
-        parser.error(f"there is no file {chosen.programs}")
+    for path in chosen.programs:
+        if not path.is_file():
+            parser.error(f"there is no file {path}")
 
     options = Options(
         groups=list(dict.fromkeys(chosen.groups or TARGETS)),
@@ -47,7 +48,7 @@ def main(arguments: Sequence[str]) -> int:
         scale=Scale(chosen.scale),
         sweep_dtype=chosen.dtype,
         check=not chosen.no_check,
-        programs=chosen.programs.resolve(),
+        programs=[path.resolve() for path in chosen.programs] or DEFAULT_FILES,
     )
     report = Report(chosen.json, chosen.markdown)
     report.state("command", f"{_COMMAND} {shlex.join(arguments)}".strip())
@@ -104,9 +105,11 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument(
         "--programs",
         type=Path,
-        default=DEFAULT_FILE,
+        action="append",
+        default=[],
         metavar="FILE",
-        help=f"for the groups programs and first-run ({DEFAULT_FILE.name}, which shows the form)",
+        help="for the groups programs and first-run; may be repeated (analyses.py and "
+        "simulations.py, which show the form)",
     )
     parser.add_argument("--no-check", action="store_true", help="skip the comparison with NumPy")
     return parser

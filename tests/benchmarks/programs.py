@@ -28,7 +28,7 @@ from .libraries import RIVALS, Gpuarr, describe_error
 from .results import OURS, Row
 from .timing import timed
 
-DEFAULT_FILE = Path(__file__).with_name("analyses.py")
+DEFAULT_FILES = [Path(__file__).with_name(name) for name in ("analyses.py", "simulations.py")]
 _WARM_RUNS = 5
 
 

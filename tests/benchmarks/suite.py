@@ -38,7 +38,7 @@ class Options:
     scale: Scale
     sweep_dtype: str
     check: bool
-    programs: Path
+    programs: Sequence[Path]
 
     def selects(self, title: str) -> bool:
         return not self.only or any(part in title for part in self.only)
@@ -181,16 +181,13 @@ class Suite:
     def _program_rows(self) -> list[tuple[Row, Row]]:
         options, rivals = self._options, self._program_rivals()
         self._ours.release_cache()
-        return list(
-            run_programs(
-                options.programs,
-                self._device,
-                rivals,
-                options.scale,
-                options.check,
-                options.selects,
+        return [
+            pair
+            for file in options.programs
+            for pair in run_programs(
+                file, self._device, rivals, options.scale, options.check, options.selects
             )
-        )
+        ]
 
     def _run_pauses(self) -> None:
         options = self._options
