@@ -176,6 +176,17 @@ def test_at_casts_after_every_step_without_a_launch_for_each(name, dtype, values
     assert_same(got, want)
 
 
+@pytest.mark.parametrize("bins", [1, 5, 700, 2048, 2049])
+def test_weights_of_either_sign_add_up_exactly(bins):
+    rng = np.random.default_rng(bins)
+    labels, numbers = rng.integers(-bins, bins, 50_000), rng.integers(-(2**62), 2**62, 50_000)
+    for weights in (numbers, (numbers >> 27) / 2**9):
+        got, want = ga.zeros(bins, weights.dtype), np.zeros(bins, weights.dtype)
+        ga.add.at(got, labels, weights)
+        np.add.at(want, labels, weights)
+        assert_same(got, want)
+
+
 def test_at_on_rows_takes_little_memory():
     a, indices = ga.zeros((10, 500), "float32"), ga.arange(20_000) % 10
     peak, _ = peak_bytes_of(lambda: ga.add.at(a, indices, 1.0))

@@ -18,9 +18,6 @@ constexpr double kGpuBytesPerAddition = 0.25;
 constexpr double kCpuBytesPerAddition = 4;
 // Writing a value and reading it back takes about as long as computing this much again.
 constexpr int kCostOfStoring = 3 * kCostly;
-// A value that reads this many times its size adds less than half to its second use by being
-// stored.
-constexpr double kManyInputs = 5;
 // Fusing a few operations this often takes about as many instructions as one more launch.
 constexpr int64_t kManyUses = 8;
 constexpr size_t kSmallBytes = size_t{1} << 20;
@@ -85,8 +82,6 @@ bool is_worth_storing(const Fusion& fusion, const Storage& storage, const Effort
       repeats >= ceil_div(kCostOfStoring, effort.cost)) {
     return true;
   }
-  const bool is_stencil = repeats == 0 && effort.read_bytes >= kManyInputs * effort.own_bytes;
-  if (is_stencil && expression.uses > 0 && storage.is_live()) return true;
   // Many values are used just twice, as the exponentials of a softmax are.
   if (expression.uses < 2 || expression.regret <= 2.0 * static_cast<double>(storage.bytes())) {
     return false;

@@ -3,7 +3,6 @@
 // Note [Recomputing]
 // A pending value is computed afresh by every program that uses it. It is stored instead only
 //   - if it is costly and about to be broadcast, which would compute each element several times;
-//   - at its second use, if it reads many times its size, as the state of a time loop does;
 //   - once recomputing it has cost more than writing it and reading it back would have. One that
 //     is much larger than its inputs must also have been used many times, and not be huge; or
 //   - if it is small and is used again and again, since fusing it takes the host's time.

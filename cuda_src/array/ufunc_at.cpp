@@ -119,28 +119,47 @@ class Update {
   Dims lengths_;
 };
 
+bool is_ready(const Array& array, DType dtype) {
+  return array.dtype() == dtype && array.is_c_contiguous();
+}
+
+// For each picked element, its place in C order among the indexed axes followed by the rest.
+Array labels_of(const Picks& picks) {
+  const int64_t row = picks.rest.size();
+  if (row == 1 && picks.indices.size() == 1) {
+    return as_dtype(picks.indices[0].positions, DType::Int64);
+  }
+  if (row == 1) return flat_positions(picks);
+  const Array starts = apply(Ufunc::Multiply, {flat_positions(picks), integer(row)});
+  const Array within = reshaped(counting(0, row, starts.device()), picks.rest.shape());
+  return apply(Ufunc::Add, {with_axes(starts, starts.ndim(), picks.rest.ndim() - picks.place),
+                            with_axes(within, picks.place, starts.ndim())});
+}
+
 // Adds `values`, which have the picks' shape, through a total for each element that could be
 // picked. Does nothing and returns false if those would take more memory than the operands.
 bool try_to_tally(const Picks& picks, const Array& values) {
   const DType dtype = picks.rest.dtype();
-  if (picks.rest.size() != 1 || dtype == DType::Bool || is_complex(dtype)) return false;
+  if (dtype == DType::Bool || is_complex(dtype)) return false;
   Dims lengths;
   Dims strides;
   for (const AxisIndex& index : picks.indices) {
     lengths.push_back(index.length);
     strides.push_back(index.stride);
   }
+  for (size_t axis = 0; axis < picks.rest.ndim(); ++axis) {
+    lengths.push_back(picks.rest.shape()[axis]);
+    strides.push_back(picks.rest.strides()[axis]);
+  }
   const int64_t budget = std::max(operand_bytes(picks, &values), int64_t{2} << 20);
   const int64_t bins = element_count(lengths);
-  if (bins > budget / (TallyTask::kScratchPerBin + 8)) return false;
+  if (bins > budget / (TallyTask::kScratchPerBin + 8) || lengths.size() > kMaxDims) return false;
 
   const DType wide = is_integer(dtype) ? DType::Int64 : DType::Float64;
   const Array target = picks.rest.view(lengths, strides);
   const Array totals = Array::empty(lengths, wide, target.device());
-  const bool has_one_index = picks.indices.size() == 1;
   const auto add_part = [&](const Picks& part, const Array* part_values) {
-    const Array labels = densified(has_one_index ? as_dtype(part.indices[0].positions, DType::Int64)
-                                                 : flat_positions(part));
+    const Array labels = densified(labels_of(part));
     const Array weights = densified(as_dtype(*part_values, wide));
     perform({&labels, &weights}, {&totals}, [&](const Access& access) {
       return TallyTask{
@@ -150,12 +169,11 @@ bool try_to_tally(const Picks& picks, const Array& values) {
     apply(Ufunc::Add, {target, is_integer(dtype) ? as_dtype(totals, dtype) : totals},
           {.out = {&target}});
   };
-  const auto is_ready = [](const Array& array, DType wanted) {
-    return array.dtype() == wanted && array.is_c_contiguous();
-  };
-  const bool copies_nothing =
-      has_one_index && is_ready(picks.indices[0].positions, DType::Int64) && is_ready(values, wide);
-  for_each_part(picks, &values, copies_nothing ? 1 : sizeof(int64_t) + itemsize(wide), add_part);
+  const bool has_labels = picks.rest.size() == 1 && picks.indices.size() == 1 &&
+                          is_ready(picks.indices[0].positions, DType::Int64);
+  const int64_t copies = (has_labels ? 0 : 1) + (is_ready(values, wide) ? 0 : 1);
+  for_each_part(picks, &values, picks.rest.size() * std::max<int64_t>(1, copies * itemsize(wide)),
+                add_part);
   return true;
 }
 

@@ -63,16 +63,6 @@ def test_a_very_costly_value_is_stored_even_for_three_coordinates():
     assert not is_stored(length)
 
 
-def test_a_named_stencil_is_stored_at_its_second_use():
-    a = ga.asarray(np.ones((514, 514)))
-    total = a[2:, 1:-1] + a[:-2, 1:-1] + a[1:-1, 2:] + a[1:-1, :-2] + a[1:-1, 1:-1]
-    stored_after = []
-    for _ in range(2):
-        assert float(total.max()) == 5
-        stored_after.append(is_stored(total))
-    assert stored_after == [False, True]
-
-
 def test_a_cheap_broadcast_is_not_stored_however_often_it_is_reduced():
     x = ga.zeros(512)
     squares = (x[:, None] - x + 1) ** 2

@@ -29,8 +29,8 @@ struct Tally {
     return task.labels[i] + (task.labels[i] < 0 ? task.bins : 0);
   }
   GA_INLINE bool is_counted(int64_t bin) const { return bin >= 0 && bin < task.bins; }
-  GA_INLINE double weight(int64_t i) const {
-    return reinterpret_cast<const double*>(task.weights)[i];
+  GA_INLINE uint64_t bits_of(int64_t i) const {
+    return reinterpret_cast<const uint64_t*>(task.weights)[i];
   }
   GA_INLINE AtomicWord* limbs_of(int64_t bin, int64_t copy) const {
     return limbs + (bin * copies + (copy & (copies - 1))) * kLimbs;
@@ -41,7 +41,7 @@ struct Tally {
 
 struct FindTop : Tally {
   GA_INLINE void operator()(int64_t i) const {
-    const auto bits = bit_cast<uint64_t>(weight(i));
+    const uint64_t bits = bits_of(i);
     const int64_t bin = bin_of(i);
     if (!is_counted(bin) || bits == math::kSignBit<double>) return;
     const AtomicWord top = (bits >> 52 & 0x7ff) + 1;
@@ -52,22 +52,26 @@ struct FindTop : Tally {
 
 struct AddWeight : Tally {
   GA_INLINE void operator()(int64_t i) const {
+    cut(i, [&](int64_t bin, int k, int64_t limb) { add_to(limbs_of(bin, i) + k, limb); });
+  }
+
+  // Calls `add(bin, k, limb)` for the limbs of weight `i`.
+  template <class Add>
+  GA_INLINE void cut(int64_t i, const Add& add) const {
     const int64_t bin = bin_of(i);
+    const uint64_t bits = bits_of(i);
     if (!is_counted(bin)) return;
-    AtomicWord* words = limbs_of(bin, i);
-    if (task.dtype == DType::Int64) {
-      return add_to(words, reinterpret_cast<const int64_t*>(task.weights)[i]);
-    }
-    const double value = weight(i);
+    if (task.dtype == DType::Int64) return add(bin, 0, static_cast<int64_t>(bits));
+    const auto value = bit_cast<double>(bits);
     if (tops[bin] == kNotFinite) {
-      if (!math::is_finite(value)) add_to(words + (value > 0 ? 0 : value < 0 ? 1 : 2), 1);
+      if (!math::is_finite(value)) add(bin, value > 0 ? 0 : value < 0 ? 1 : 2, 1);
       return;
     }
     double rest = math::ldexp(value, kLimbBits - bound_of(bin));
     GA_UNROLL
     for (int k = 0; k < kLimbs; ++k) {
       const auto limb = static_cast<int64_t>(rest);
-      add_to(words + k, limb);
+      add(bin, k, limb);
       rest = (rest - static_cast<double>(limb)) * 0x1p32;
     }
   }

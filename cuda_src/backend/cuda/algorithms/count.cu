@@ -1,5 +1,7 @@
 // Histograms. Integer atomics give the same counts in any order.
 
+#include <algorithm>
+
 #include "backend/cuda/algorithms/launch.cuh"
 #include "backend/loops/atomics.hpp"
 #include "backend/loops/binning.hpp"
@@ -83,6 +85,59 @@ void count(const CountTask& task, const Gpu& gpu) {
   launch(count_in_blocks<T, HasEdges>, {blocks, kBlockThreads, shared_bytes}, task);
 }
 
+// Shared memory has no 64-bit addition. The carry may come late, but no one looks until the end.
+__device__ __forceinline__ void add_by_halves(uint32_t* halves, int64_t value) {
+  const auto low = static_cast<uint32_t>(value);
+  const uint32_t carry = low != 0 && atomicAdd(halves, low) + low < low ? 1 : 0;
+  const uint32_t high = static_cast<uint32_t>(value >> 32) + carry;
+  if (high != 0) atomicAdd(halves + 1, high);
+}
+
+// Each block has `copies` of every bin's limbs in shared memory, a power of two.
+__global__ void __launch_bounds__(kBlockThreads)
+    tally_in_blocks(const __grid_constant__ loops::AddWeight tally, int copies) {
+  extern __shared__ double block_memory[];
+  auto* halves = reinterpret_cast<uint32_t*>(block_memory);
+  const int words = static_cast<int>(tally.task.bins) * tally.kLimbs;
+  for (int i = this_thread(); i < 2 * words * copies; i += kBlockThreads) halves[i] = 0;
+  __syncthreads();
+
+  const int own = this_thread() & (copies - 1);
+  const int64_t step = int64_t{gridDim.x} * kBlockThreads;
+  for (int64_t i = this_block() * kBlockThreads + this_thread(); i < tally.task.count; i += step) {
+    tally.cut(i, [&](int64_t bin, int k, int64_t limb) {
+      add_by_halves(halves + 2 * ((static_cast<int>(bin) * tally.kLimbs + k) * copies + own), limb);
+    });
+  }
+  __syncthreads();
+  for (int word = this_thread(); word < words; word += kBlockThreads) {
+    uint64_t sum = 0;
+    for (int i = word * copies; i < (word + 1) * copies; ++i) {
+      sum += uint64_t{halves[2 * i + 1]} << 32 | halves[2 * i];
+    }
+    loops::add_to(tally.limbs_of(word / tally.kLimbs, this_block()) + word % tally.kLimbs,
+                  static_cast<int64_t>(sum));
+  }
+}
+
+// Runs a tally's loops, and adds up within blocks first if the bins are few.
+struct EachOfTally : Each {
+  const Gpu& gpu;
+
+  using Each::operator();
+
+  void operator()(int64_t count, const loops::AddWeight& tally) const {
+    const size_t bytes = tally.task.bins * tally.kLimbs * sizeof(loops::AtomicWord);
+    if (bytes > kMostSharedBytes) return Each::operator()(count, tally);
+    // Half of the shared memory leaves room for a full multiprocessor of blocks.
+    const size_t copies = std::bit_floor(std::clamp<size_t>(kMostSharedBytes / 2 / bytes, 1, 16));
+    const int64_t blocks =
+        lesser<int64_t>(ceil_div(count, kBlockBatch<float>), kResidentBlocks * gpu.multiprocessors);
+    launch(tally_in_blocks, {blocks, kBlockThreads, copies * bytes}, tally,
+           static_cast<int>(copies));
+  }
+};
+
 }  // namespace
 
 void perform(const CountTask& task, const Gpu& gpu, Scratch& /*scratch*/) {
@@ -95,8 +150,8 @@ void perform(const CountTask& task, const Gpu& gpu, Scratch& /*scratch*/) {
   });
 }
 
-void perform(const TallyTask& task, const Gpu& /*gpu*/, Scratch& scratch) {
-  loops::tally(task, scratch, Each{});
+void perform(const TallyTask& task, const Gpu& gpu, Scratch& scratch) {
+  loops::tally(task, scratch, EachOfTally{{}, gpu});
 }
 
 }  // namespace gpuarr::cuda
