@@ -7,6 +7,7 @@ import contextlib
 import os
 import signal
 import time
+from pathlib import Path
 
 import dask
 import dask.array as da
@@ -16,6 +17,7 @@ from distributed import Client, Event, LocalCluster, wait
 
 import gpuarr as ga
 from gpuarr.dask import local_cluster
+from processes import run_python
 from support import assert_same, random_array
 
 LIMIT = 32 * 2**20
@@ -136,11 +138,9 @@ def test_a_worker_killed_midway(device, tmp_path, expected):
         assert settings == [(device, LIMIT)] * 2
 
 
-def test_a_cluster_that_knows_nothing_of_gpuarr(device, tmp_path, monkeypatch):
-    monkeypatch.setenv("GPUARR_DEVICE", device)
-    monkeypatch.setenv("GPUARR_STRICT", "1")
+def use_a_plain_cluster(folder):
     values = random_array((512, 256))
-    cluster = LocalCluster(n_workers=2, threads_per_worker=2, local_directory=tmp_path, **UNEXPOSED)
+    cluster = LocalCluster(n_workers=2, threads_per_worker=2, local_directory=folder, **UNEXPOSED)
     with cluster, Client(cluster) as client:
         data = da.from_array(ga.asarray(values), chunks=(128, 256)).persist()
         wait(data, PATIENCE)
@@ -151,3 +151,14 @@ def test_a_cluster_that_knows_nothing_of_gpuarr(device, tmp_path, monkeypatch):
         # Pieces of 64 KiB or more are sent in another way than smaller ones.
         for width in (32, 128):
             assert_same(data.rechunk((512, width), method="p2p").compute(), values)
+
+
+def test_a_cluster_that_knows_nothing_of_gpuarr(device, tmp_path):
+    # Dask sometimes keeps the graph, and so the array in it, which later tests would count.
+    run_python(
+        f"import sys; sys.path.append({str(Path(__file__).parents[1])!r})\n"
+        "from dask_chunks.test_cluster import use_a_plain_cluster\n"
+        f"use_a_plain_cluster({str(tmp_path)!r})",
+        GPUARR_DEVICE=device,
+        GPUARR_STRICT="1",
+    )
