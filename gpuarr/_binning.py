@@ -91,7 +91,7 @@ def count_into_bins(values: ndarray, edges: NDArray[Any]) -> ndarray:
 def sum_by_label(labels: ndarray, weights: ndarray, length: int) -> ndarray:
     """Sum in float64 the weights of each of the `labels`, which are integers below `length`."""
     totals = zeros(length, np.float64, device=labels.device)
-    needs_casts = (labels.dtype, weights.dtype) != (np.int64, np.float64)
+    needs_casts = labels.dtype != np.int64 or weights.dtype != np.float64
     step = block_size(labels.nbytes + weights.nbytes, _SCRATCH_BYTES if needs_casts else 0)
     for key in blocks(labels.shape, step):
         add.at(
