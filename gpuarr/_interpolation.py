@@ -2,8 +2,15 @@
 
 from numpy.typing import ArrayLike
 
-from gpuarr._core import as_ndarrays, asarray, empty, interpolate, ndarray
+from gpuarr._core import as_ndarray_beside, as_ndarrays, empty, interpolate, ndarray
 from gpuarr._joining import concatenate
+
+
+def _end_value(value: complex, fp: ndarray) -> ndarray:
+    number = as_ndarray_beside(value, fp)
+    if number.ndim:
+        raise TypeError(f"left and right must be numbers, not of shape {number.shape}")
+    return number.astype(fp.dtype, casting="safe")
 
 
 def interp(
@@ -36,8 +43,8 @@ def interp(
         fp = concatenate((fp[-1:], fp, fp[:1]))
         left = right = None
 
-    below = fp[:1] if left is None else asarray(left, fp.dtype, device=x.device)
-    above = fp[-1:] if right is None else asarray(right, fp.dtype, device=x.device)
+    below = fp[:1] if left is None else _end_value(left, fp)
+    above = fp[-1:] if right is None else _end_value(right, fp)
     if fp.dtype.kind == "c":
         result = empty(x.shape, fp.dtype, like=x)
         result.real[...] = interpolate(x, xp, fp.real, below.real, above.real)

@@ -222,6 +222,17 @@ def test_masks_of_long_arrays(shape, share):
         assert_same(x, a)
 
 
+def test_a_few_values_go_through_a_mask_of_a_view_without_a_copy_of_it():
+    a = random_array((1000, 1000))
+    mask = np.random.default_rng(0).random((998, 998)) < 0.001
+    values = np.arange(mask.sum(), dtype=float)
+    x, ours, given = map(ga.asarray, (a, mask, values))
+    peak, _ = peak_bytes_of(lambda: x[1:-1, 1:-1].__setitem__(ours, given))
+    a[1:-1, 1:-1][mask] = values
+    assert_same(x, a)
+    assert peak < a.nbytes / 8
+
+
 def test_any_nonzero_byte_of_a_mask_is_true():
     flags = np.tile(np.array([0, 1, 2, 128, 0, 255], np.uint8), 500)
     x, mask = ga.arange(3000), ga.asarray(flags).view(bool)

@@ -5,6 +5,7 @@ import pytest
 
 import gpuarr as ga
 from conformance import KINDS, cases, check, check_kinds, check_refused, random_arrays
+from layouts import peak_bytes_of
 from support import assert_same, random_array
 
 SHAPES = {"s": (), "v": (7,), "w": (4,), "m": (4, 7), "n": (4, 7), "t": (3, 4, 7), "e": (0, 7)}
@@ -138,12 +139,20 @@ def test_poly1d_evaluates_on_the_device():
     *(f"np.cov({how})" for how in ("t", "m, w", "m, ddof=0.5", "m, fweights=x", "m, aweights=w")),
     *("np.cov(m, fweights=-k)", "np.cov(m, aweights=-k)"),
     *(f"np.interp({how})" for how in ("v, x, w", "v, [], []", "v, m, m", "v * 1j, x, v")),
+    *("np.interp(v, x, v, left=[1])", "np.interp(v, x, v, right=1j)", "np.interp(v, x, v, '3')"),
     *("np.interp(v, x, v, period=0)", "np.vander(m)", "np.roots(m)", "np.poly(m)"),
     *(f"np.polyfit({how})" for how in ("x, v, -1", "m, v, 1", "x, w, 1", "x, v, 1, w=w")),
     *("np.polyfit(x, v, 6, cov=True)", "np.polyder(v, -1)", "np.polyint(v, 3, [1, 2])"),
 )
 def test_bad_arguments(source):
     check_refused(source, **arrays())
+
+
+def test_interp_takes_no_memory_but_its_result():
+    x, xp = ga.asarray(np.ones(2**20, "int8")), ga.arange(3.0)
+    peak, result = peak_bytes_of(lambda: ga.interp(x, xp, xp))
+    assert peak < 1.1 * result.nbytes
+    assert_same(result, np.ones(2**20))
 
 
 def test_interp_of_many_points():

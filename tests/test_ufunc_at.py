@@ -187,6 +187,14 @@ def test_weights_of_either_sign_add_up_exactly(bins):
         assert_same(got, want)
 
 
+@pytest.mark.parametrize("key", [[0, 4], ([0], [2])], ids=str)
+def test_at_on_windows_that_overlap_only_where_nothing_is_picked(key):
+    got, want = ga.zeros(8), np.zeros(8)
+    for xp, a in ((ga, got), (np, want)):
+        xp.add.at(xp.lib.stride_tricks.sliding_window_view(a, 3, writeable=True), key, 1.0)
+    assert_same(got, want)
+
+
 def test_at_on_rows_takes_little_memory():
     a, indices = ga.zeros((10, 500), "float32"), ga.arange(20_000) % 10
     peak, _ = peak_bytes_of(lambda: ga.add.at(a, indices, 1.0))

@@ -82,6 +82,15 @@ void spread(const Array& array, const Array& mask, const Array& values) {
   if (array.is_c_contiguous()) {
     return counted.spread(source, array);
   }
+  // Either the picks' positions and coordinates are stored, or a dense array: whichever is smaller.
+  const auto bytes_a_pick = static_cast<int64_t>((1 + array.ndim()) * sizeof(int64_t));
+  if (counted.count() < array.nbytes() / bytes_a_pick) {
+    const Array positions = Array::empty(picked, DType::Int64, array.device());
+    counted.keep(nullptr, positions);
+    Picks picks = pick_flat(array, 0, array.ndim(), positions);
+    picks.are_distinct = true;
+    return scatter(picks, source);
+  }
   const Array dense = Array::empty(array.shape(), array.dtype(), array.device());
   counted.spread(source, dense);
   Computation computation;

@@ -43,15 +43,16 @@ Array searchsorted(const Array& array, const Array& values, SearchAnswer side,
 
 Array interpolate(const Array& places, const Array& xs, const Array& ys, const Array& below,
                   const Array& above) {
-  if (below.size() != 1 || above.size() != 1) {
-    fail(ErrorKind::Type, "left and right must be single numbers");
-  }
   const auto doubles = [](const Array& array) {
     return densified(as_dtype(array, DType::Float64));
   };
-  const std::array inputs{doubles(xs), doubles(ys), doubles(below), doubles(above),
-                          doubles(places)};
   Array results = Array::empty(places.shape(), DType::Float64, places.device());
+  // Places that have to be computed or converted wait where their results will go.
+  const bool are_ready = places.dtype() == DType::Float64 && places.is_c_contiguous() &&
+                         !places.storage()->is_pending();
+  if (!are_ready) assign(results, places);
+  const std::array inputs{doubles(xs), doubles(ys), doubles(below), doubles(above),
+                          are_ready ? places : results};
   perform({&inputs[0], &inputs[1], &inputs[2], &inputs[3], &inputs[4]}, {&results},
           [&](const Access& access) {
             const auto read = [&](size_t i) { return read_as<double>(access, inputs[i]); };

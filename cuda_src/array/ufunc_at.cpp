@@ -14,6 +14,7 @@
 #include "array/reshape.hpp"
 #include "array/sorting.hpp"
 #include "array/ufunc.hpp"
+#include "core/overlap.hpp"
 #include "ops/loop_selection.hpp"
 
 namespace gpuarr {
@@ -157,6 +158,8 @@ bool try_to_tally(const Picks& picks, const Array& values) {
 
   const DType wide = is_integer(dtype) ? DType::Int64 : DType::Float64;
   const Array target = picks.rest.view(lengths, strides);
+  // Every element gets its total, even of nothing, which would undo what its twin has got.
+  if (may_overlap_itself(target.footprint(0))) return false;
   const Array totals = Array::empty(lengths, wide, target.device());
   const auto add_part = [&](const Picks& part, const Array* part_values) {
     const Array labels = densified(labels_of(part));

@@ -148,7 +148,7 @@ struct InterpolateTask {
   const double* above;  // and after the last
   int64_t count;
   const double* places;
-  double* results;
+  double* results;  // may be `places`
 };
 
 // `ufunc.accumulate` along each line. The ufunc's loop takes two of `dtype` and gives one.

@@ -1,5 +1,6 @@
 #include "core/overlap.hpp"
 
+#include <cstdlib>
 #include <numeric>
 
 #include "core/broadcast.hpp"
@@ -41,6 +42,19 @@ bool may_overlap(const Footprint& a, const Footprint& b) {
   if (common == 0) return true;
   const int64_t lag = (static_cast<int64_t>(b.address - a.address) % common + common) % common;
   return lag < a.itemsize || common - lag < b.itemsize;
+}
+
+bool may_overlap_itself(const Footprint& view) {
+  for (size_t axis = 0; axis < view.shape.size(); ++axis) {
+    const int64_t step = std::abs(view.strides[axis]);
+    int64_t faster_bytes = view.itemsize;
+    for (size_t other = 0; other < view.shape.size(); ++other) {
+      const int64_t own = std::abs(view.strides[other]);
+      if (other != axis && own <= step) faster_bytes += (view.shape[other] - 1) * own;
+    }
+    if (view.shape[axis] > 1 && step < faster_bytes) return true;
+  }
+  return false;
 }
 
 bool coincides(const Footprint& input, const Footprint& output) {
