@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import gpuarr as ga
+import newest_numpy
 from support import assert_same
 from ufunc_cases import APPROXIMATE, UFUNCS, as_tuple, assert_close
 
@@ -29,7 +30,7 @@ def tame_array(shape, dtype, seed=0):
 def compare(name, call):
     """Check that ``call(ufunc, convert)`` gives what it does with NumPy, or raises as it does."""
     try:
-        wanted = call(getattr(np, name), np.array)
+        wanted = call(getattr(newest_numpy, name), np.array)
     except (TypeError, ValueError, IndexError, OverflowError) as error:
         with pytest.raises(next(c for c in type(error).__mro__ if c.__module__ == "builtins")):
             call(getattr(ga, name), ga.array)

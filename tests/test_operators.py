@@ -38,6 +38,13 @@ def test_unary_operators(function):
     assert_same(function(ga.asarray(LEFT - 4)), function(LEFT - 4))
 
 
+def test_plus_and_clip_without_bounds_copy_bools():
+    x = ga.asarray(LEFT > 4)
+    for copy in (+x, x.clip()):
+        assert_same(copy, LEFT > 4)
+        assert not ga.shares_memory(copy, x)
+
+
 @pytest.mark.parametrize("function", IN_PLACE)
 def test_in_place_operators_write_through_views(function):
     a = LEFT.astype(float if function is operator.itruediv else np.int32)

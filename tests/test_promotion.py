@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import gpuarr as ga
+import newest_numpy
 from support import ALL_DTYPES, INTEGER_DTYPES, assert_same
 from ufunc_cases import UFUNCS, check_ufunc, on_device, outcome, special_values
 
@@ -18,14 +19,12 @@ COMPARISONS = [operator.eq, operator.ne, operator.lt, operator.le, operator.gt, 
 
 
 def check_outcomes(name, candidates, **keywords):
-    ours, theirs = getattr(ga, name), getattr(np, name)
+    ours, theirs = getattr(ga, name), getattr(newest_numpy, name)
     pairs = [(candidate, on_device(candidate)) for candidate in candidates]
     for chosen in itertools.product(pairs, repeat=theirs.nin):
         hosted, placed = zip(*chosen, strict=True)
-        assert outcome(ours, *placed, **keywords) == outcome(theirs, *hosted, **keywords), (
-            hosted,
-            keywords,
-        )
+        want = outcome(theirs, *hosted, **newest_numpy.keywords_for(keywords))
+        assert outcome(ours, *placed, **keywords) == want, (hosted, keywords)
 
 
 @pytest.mark.parametrize("name", UFUNCS)

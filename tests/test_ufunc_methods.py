@@ -9,6 +9,7 @@ import pytest
 from numpy.exceptions import AxisError
 
 import gpuarr as ga
+import newest_numpy
 from layouts import LAYOUTS, in_any_layout, laid_out
 from method_cases import BINARY, TYPICAL, compare, tame_array, updated
 from support import ALL_DTYPES, assert_same, random_array
@@ -230,12 +231,23 @@ def test_reduceat_of_short_long_and_overlapping_segments(name, dtype, indices):
 
 def test_outer_takes_scalars_lists_and_the_keywords_of_a_call():
     a, b = tame_array((2, 3), "float32"), tame_array(4, "int8")
-    for left, right in ((a, 2.0), (300, b), (2, 3), ([1, 2], b), (a[:0], b)):
+    for left, right in ((a, np.float64(2)), (np.int64(300), b), (2, 3), ([1, 2], b), (a[:0], b)):
         assert_same(ga.add.outer(on_device(left), on_device(right)), np.add.outer(left, right))
     assert_same(ga.add.outer(b, b, dtype="float16"), np.add.outer(b, b, dtype="float16"))
     out, mask = ga.zeros((2, 3, 4)), b > 3
     assert ga.subtract.outer(laid_out(a, "F"), b, out=out, where=mask) is out
     assert_same(out, np.subtract.outer(a, b, out=np.zeros((2, 3, 4)), where=mask))
+
+
+@pytest.mark.parametrize("number", [True, 2, 300, 2.0, 2j])
+@pytest.mark.parametrize("dtype", ["bool", "int8", "float32"])
+def test_outer_promotes_a_python_number_as_a_call_does(dtype, number):
+    def outer(f):
+        return f if f is np.multiply and not newest_numpy.IS_INSTALLED else f.outer
+
+    a = tame_array((2, 3), dtype)
+    compare("multiply", lambda f, array: outer(f)(array(a), number))
+    compare("multiply", lambda f, array: outer(f)(number, array(a)))
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float64"])

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import gpuarr as ga
+import newest_numpy
 from support import ALL_DTYPES, COMPLEX_DTYPES, FLOAT_DTYPES, SIGNED_DTYPES, assert_same
 from ufunc_cases import (
     COMPLEX_ULPS,
@@ -24,7 +25,7 @@ IRREGULAR_IF_COMPLEX = {"multiply", "square", "power", "float_power", "sign", "l
 
 def loop_dtypes(name):
     """The dtypes for which NumPy has a loop of its own."""
-    firsts = {types[0] for types in getattr(np, name).types}
+    firsts = {types[0] for types in getattr(newest_numpy, name).types}
     return [dtype for dtype in ALL_DTYPES if np.dtype(dtype).char in firsts]
 
 
@@ -219,14 +220,14 @@ def test_every_float16_has_the_right_neighbours():
 def test_any_nonzero_byte_is_true(name):
     operands = all_pairs(*[np.array([0, 1, 2, 128, 255], np.uint8)] * 2)[: getattr(np, name).nin]
     got = getattr(ga, name)(*(ga.asarray(operand).view(bool) for operand in operands))
-    want = getattr(np, name)(*(operand != 0 for operand in operands))
+    want = getattr(newest_numpy, name)(*(operand != 0 for operand in operands))
     assert_same(got.view(np.uint8), want.view(np.uint8))
 
 
 @pytest.mark.no_device
 def test_every_ufunc_of_numpy_is_here_with_its_attributes():
     for name in UFUNC_NAMES:
-        ours, theirs = getattr(ga, name), getattr(np, name)
+        ours, theirs = getattr(ga, name), getattr(newest_numpy, name)
         assert isinstance(ours, ga.ufunc)
         assert ours is getattr(ga, theirs.__name__) is pickle.loads(pickle.dumps(ours))
         for attribute in ("__name__", "nin", "nout", "nargs", "identity", "signature"):

@@ -3,6 +3,7 @@
 import numpy as np
 
 import gpuarr as ga
+import newest_numpy
 from support import assert_same
 
 UFUNC_NAMES = sorted(
@@ -86,7 +87,7 @@ def outcome(function, *operands, **keywords):
 def check_ufunc(name, *operands, atol=0):
     """Compare a ufunc with NumPy's, as closely as the function allows."""
     with np.errstate(all="ignore"):
-        wanted = as_tuple(getattr(np, name)(*operands))
+        wanted = as_tuple(getattr(newest_numpy, name)(*operands))
     if name == "nextafter":
         # Of two equal zeros it is the second, but in float16 NumPy before 2.5 gave the first.
         wanted = (np.where(np.equal(*operands), operands[1], wanted[0]),)

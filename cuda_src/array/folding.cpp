@@ -26,7 +26,8 @@ DType folding_dtype(Ufunc ufunc, const char* method, DType input, std::optional<
                     const Array* out) {
   const UfuncInfo& info = info_of(ufunc);
   if (info.input_count != 2 || info.output_count != 1) {
-    fail(ErrorKind::Value, method_name(ufunc, method),
+    // With two inputs, NumPy takes it for a missing loop.
+    fail(info.input_count == 2 ? ErrorKind::Type : ErrorKind::Value, method_name(ufunc, method),
          " needs a ufunc with two inputs and one output");
   }
   if (info.rule == LoopRule::Truth && dtype.value_or(DType::Bool) == DType::Bool) {

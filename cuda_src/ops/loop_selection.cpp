@@ -130,9 +130,8 @@ void check_input_cast(Ufunc ufunc, size_t input, OperandType from, DType to, Cas
   const UfuncInfo& info = info_of(ufunc);
   if (info.rule == LoopRule::Truth) return;
   if (info.rule == LoopRule::Compare && from.is_python_int() && is_integer(to)) return;
-  // A Python number is made in the loop's dtype rather than cast to it, which NumPy lets pass under
-  // every rule but 'equiv'.
-  if (from.weak && casting != Casting::Equiv && weakly_fits(from.dtype, to)) return;
+  // A Python number is made in the loop's dtype rather than cast to it, which NumPy counts as safe.
+  if (from.weak && casting >= Casting::Safe && weakly_fits(from.dtype, to)) return;
   if (can_cast(from.dtype, to, casting)) return;
   fail(ErrorKind::Type, "cannot cast ufunc '", info.name, "' input ", input, " from ",
        name_of(from.dtype), " to ", name_of(to), " with casting rule '", name_of(casting), "'");

@@ -54,7 +54,7 @@ enum class Identity : uint8_t { Nil, Zero, One, AllBits, Falsity, Truth, MinusIn
   X(Multiply, multiply, kAll, Safe, One, "The product x1 * x2")                                    \
   X(Divide, divide, kInexact, Divide, Nil, "The quotient x1 / x2")                                 \
   X(Negative, negative, kNumbers, NoBool, Nil, "The negation -x")                                  \
-  X(Positive, positive, kNumbers, NoBool, Nil, "A copy of x")                                      \
+  X(Positive, positive, kAll, Safe, Nil, "A copy of x")                                            \
   X(Absolute, absolute, kAll, Safe, Nil, "The magnitude of x")                                     \
   X(Sign, sign, kNumbers, NoBool, Nil, "x over its magnitude, or zero where x is zero")            \
   X(Conjugate, conjugate, kNumbers, Safe, Nil, "The complex conjugate of x")                       \

@@ -113,4 +113,7 @@ cdef object outer_product(ufunc function, object first, object second, dict keyw
     if function.nin != 2:
         raise ValueError(f"{function.__name__}.outer needs a ufunc with two inputs")
     a, b = as_ndarray_beside(first, second), as_ndarray_beside(second, first)
-    return function(a.reshape(a.shape + (1,) * b.ndim), b, **keywords)
+    # A Python number stays one, so that it takes the dtype of the other operand.
+    if type(first) not in (int, float, complex):
+        first = a.reshape(a.shape + (1,) * b.ndim)
+    return function(first, second if type(second) in (int, float, complex) else b, **keywords)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+import newest_numpy
 from reduction_reference import REDUCTIONS
 from support import ALL_DTYPES, INTEGER_DTYPES
 from ufunc_cases import UFUNCS
@@ -54,7 +55,7 @@ def apply(template, *terms):
     text = template.format(*(term.text for term in terms))
     names = {f"_{index}": term.value for index, term in enumerate(terms)}
     try:
-        return Term(text, eval(template.format(*names), {"xp": np, "np": np}, names))
+        return Term(text, eval(template.format(*names), {"xp": newest_numpy, "np": np}, names))
     except ERRORS:
         raise RejectedError(text) from None
 
@@ -227,7 +228,8 @@ class Expressions:
 
     def viewed(self, shape, depth):
         term = self.computed(self.variable().shape, depth - 1) if depth > 1 else self.variable()
-        return apply("(+{})" if term.kind != "b" else "(~{})", self.fit(self.view(term), shape))
+        view = self.fit(self.view(term), shape)
+        return apply("(+{})" if view.kind != "b" else "(~{})", view)
 
     def bits(self, shape, depth):
         """The bits of floats, other than those of NaNs."""

@@ -10,6 +10,7 @@ import collections
 import numpy as np
 
 import gpuarr as ga
+import newest_numpy
 from fusion.observing import bit_difference
 from reduction_reference import ROUNDED, check_reduction
 from ufunc_cases import APPROXIMATE, APPROXIMATE_IF_COMPLEX, EXTREMA, check_ufunc
@@ -97,7 +98,7 @@ class Replayer:
         self.calls = calls
 
     def __getattr__(self, name):
-        function = checked_where if name == "where" else getattr(np, name)
+        function = checked_where if name == "where" else getattr(newest_numpy, name)
 
         def replay(*operands, **keywords):
             ours = [array.copy() for array in arrays_among(operands)]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+import newest_numpy
 from fusion.expressions import BINARY, ERRORS, Expressions, RejectedError, Term, apply
 from support import random_array
 
@@ -36,7 +37,7 @@ def zeroed(array):
     return array
 
 
-def numpy_namespace(xp=np, show=id):
+def numpy_namespace(xp=newest_numpy, show=id):
     return {"xp": xp, "np": np, "random_array": random_array, "zeroed": zeroed, "show": show}
 
 

@@ -98,6 +98,9 @@ GA_INLINE T square(T x) {
 template <class T>
 GA_INLINE T reciprocal(T x) {
   if constexpr (ComplexFloating<T>) {
+    if (x.real == 0 && x.imag == 0) {
+      return {math::infinity<RealOf<T>>(), math::quiet_nan<RealOf<T>>()};
+    }
     // Smith's method again; dividing 1 + 0i would give other zeros and infinities than NumPy's.
     if (math::fabs(x.imag) <= math::fabs(x.real)) {
       const auto ratio = x.imag / x.real;
