@@ -1,8 +1,8 @@
 """Where among the sorted numbers each method looks for a quantile, and what it does there.
 
-A rank depends on how every step rounds, so the arithmetic is done in the dtype of `q`, and in the
-order that gives NumPy's bits. `n` is a NumPy integer if all slices hold equally many numbers, and
-otherwise an array on the device. NumPy's ufuncs serve both.
+A rank depends on how every step rounds, so the arithmetic is done in the dtype of `q`, unless
+that is float16, and in the order that gives NumPy's bits. `n` is a NumPy integer if all slices hold
+equally many numbers, and otherwise an array on the device. NumPy's ufuncs serve both.
 """
 
 import math
@@ -60,12 +60,15 @@ def _position(method: str, n: Any, q: NDArray[Any]) -> Any:
 
 def locate(method: str, n: Any, q: NDArray[Any]) -> Place:
     """Find the quantiles `q` among `n` numbers. The two are broadcast together."""
-    position = _position(method, n, q)
+    is_half = q.dtype == np.float16  # too coarse for ranks, but not for the way between two
+    position = _position(method, n, q.astype(np.float64) if is_half else q)
     below = np.floor(position)
     rank = np.maximum(np.minimum(below.astype(np.int64), n - 1), 0)
     fraction = position - below
     if method == "averaged_inverted_cdf":
         fraction = (np.ceil(fraction) + 1) / 2
+    if is_half:
+        fraction = fraction.astype(np.float16)
     return Place(rank, fraction, (position >= 0) & (rank < n - 1))
 
 

@@ -169,8 +169,6 @@ def _plain_quantiles(
     slices: _Slices, q: NDArray[Any], method: str, dtype: np.dtype[Any] | None, skips_nan: bool
 ) -> ndarray:
     a = slices.array
-    if q.dtype == np.float16 and slices.length > int(np.finfo(np.float16).max):
-        q = q.astype(np.float64)  # the ranks would overflow
     # What follows from a single q on the host is a scalar, which needs no upload.
     column = q.reshape(() if q.size == 1 and not skips_nan else (q.size, *[1] * len(slices.kept)))
 

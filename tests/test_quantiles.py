@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 import gpuarr as ga
+import newest_numpy
 from layouts import extra_bytes
-from support import ALL_DTYPES, FLOAT_DTYPES, REAL_DTYPES, assert_same, random_array
+from support import ALL_DTYPES, FLOAT_DTYPES, REAL_DTYPES, assert_equal, assert_same, random_array
 
 PICKING = ["inverted_cdf", "closest_observation", "lower", "higher", "nearest"]
 METHODS = [
@@ -66,13 +67,39 @@ def test_the_type_of_q_decides_dtype_and_rounding(method, dtype):
     host = random_array((3, 21), dtype)
     holed = with_nan(host) if dtype in FLOAT_DTYPES else host
     scalars = [0.35, 0, 1, np.float32(0.35), np.float64(0.35), np.array(0.35)]
-    arrays = [[0, 1], [0.35], TWENTY.astype("float32"), THREE.astype("float16"), [[0.2], [0.7]]]
+    arrays = [[0, 1], [0.35], TWENTY.astype("float32"), [[0.2], [0.7]]]
     for q in scalars + arrays:
         check("quantile", host, q, 1, method=method)
         check("nanquantile", holed, q, 1, method=method)
     for q in (35, 35.5, [10, 35], np.float32(35)):
         check("percentile", host, q, 1, method=method)
         check("nanpercentile", holed, q, 1, method=method)
+
+
+def quantiles_at_float16(line, q, method):
+    """NumPy 2.6 finds the ranks in float64, and only steps between two elements in float16."""
+    line = np.sort(line[~np.isnan(line)])
+    ranks = np.quantile(np.arange(line.size), q.astype("float64"), method=method)
+    if method in PICKING:
+        return line[ranks]
+    pairs = [line[int(rank) : int(rank) + 2] for rank in ranks]
+    return np.array(list(map(np.quantile, pairs, (ranks % 1).astype("float16"))))
+
+
+@current_numpy
+@pytest.mark.parametrize("dtype", ["int8", "uint64", *FLOAT_DTYPES])
+@pytest.mark.parametrize("method", METHODS)
+def test_q_in_float16(method, dtype):
+    q = np.concatenate([THREE, TWENTY]).astype("float16")
+    for length in (21, 3000):
+        host = random_array((3, length), dtype)
+        holed = with_nan(host) if dtype in FLOAT_DTYPES else host
+        for name, lines in (("quantile", host), ("nanquantile", holed)):
+            want = np.stack([quantiles_at_float16(line, q, method) for line in lines], 1)
+            assert_equal(getattr(ga, name)(lines, q, 1, method=method), want)
+            if newest_numpy.IS_INSTALLED:
+                check(name, lines, q, 1, method=method)
+                check(name, lines, q[0], 1, method=method)
 
 
 @pytest.mark.parametrize("method", METHODS)
