@@ -290,6 +290,7 @@ from gpuarr._reductions import (
     max,
     mean,
     min,
+    minmax,
     nanargmax,
     nanargmin,
     nanmax,
@@ -316,6 +317,7 @@ from gpuarr._sorting import (
     searchsorted,
     sort,
     sort_complex,
+    top_k,
 )
 from gpuarr._splitting import array_split, dsplit, hsplit, split, unstack, vsplit
 from gpuarr._statistics import average, corrcoef, cov

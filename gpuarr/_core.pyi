@@ -183,10 +183,20 @@ class ndarray:
         descending: bool | None = ...,
     ) -> ndarray: ...
     def partition(
-        self, kth: ArrayLike, axis: SupportsIndex = ..., kind: str = ..., order: None = ...
+        self,
+        kth: ArrayLike,
+        axis: SupportsIndex = ...,
+        kind: str | None = ...,
+        order: None = ...,
+        descending: bool | None = ...,
     ) -> None: ...
     def argpartition(
-        self, kth: ArrayLike, axis: SupportsIndex | None = ..., kind: str = ..., order: None = ...
+        self,
+        kth: ArrayLike,
+        axis: SupportsIndex | None = ...,
+        kind: str | None = ...,
+        order: None = ...,
+        descending: bool | None = ...,
     ) -> ndarray: ...
     def searchsorted(
         self, v: ArrayLike, side: str = ..., sorter: ArrayLike | None = ...

@@ -1,14 +1,14 @@
 """The function forms of the reductions.
 
-Each reads its operand once, gives the same bits on every run, and returns a 0-d array where NumPy
-returns a scalar. `axis` is one axis, a tuple of them, or None for all.
+Each result takes one reading of the operand, has the same bits on every run, and is a 0-d array
+where NumPy's is a scalar. `axis` is one axis, a tuple of them, or None for all.
 """
 
 from typing import SupportsIndex
 
 from numpy.typing import ArrayLike, DTypeLike
 
-from gpuarr._core import as_ndarray, ndarray
+from gpuarr._core import as_ndarray, empty_like, ndarray
 from gpuarr._fallback import admits_other_data, defers_to_containers
 from gpuarr._typing import ReducedAxes
 
@@ -126,6 +126,39 @@ def max(
 ) -> ndarray:
     """Return the maximum over `axis`, or NaN where there is one."""
     return as_ndarray(a).max(axis, out, keepdims, initial, where)
+
+
+def minmax(
+    a: ArrayLike,
+    axis: ReducedAxes = None,
+    out: tuple[ndarray | None, ndarray | None] | None = None,
+    keepdims: bool = False,
+    initial: ArrayLike | tuple[ArrayLike, ArrayLike] | None = None,
+    where: ArrayLike = True,
+) -> tuple[ndarray, ndarray]:
+    """Return `min` and `max`, which read `a` once each.
+
+    `out` is a pair with an entry for each of them, and `initial` may be one.
+    """
+    outs = (None, None) if out is None else out
+    starts = initial if isinstance(initial, tuple) else (initial, initial)
+    if not isinstance(outs, tuple):
+        raise TypeError(f"out must be a tuple, not {type(out).__name__}")
+    for name, pair in (("out", outs), ("initial", starts)):
+        if len(pair) != 2:
+            raise ValueError(f"a tuple for {name} must have 2 entries, not {len(pair)}")
+    if isinstance(initial, tuple) and (starts[0] is None or starts[1] is None):
+        raise ValueError("a tuple for initial must not hold None")
+
+    a = as_ndarray(a)
+    # The minimum is kept aside, since its `out` may overlap what the maximum has yet to read.
+    aside = empty_like(outs[0]) if isinstance(outs[0], ndarray) else outs[0]
+    low = a.min(axis, aside, keepdims, starts[0], where)
+    high = a.max(axis, outs[1], keepdims, starts[1], where)
+    if outs[0] is None:
+        return low, high
+    outs[0][...] = low
+    return outs[0], high
 
 
 def ptp(

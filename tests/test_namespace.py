@@ -10,6 +10,7 @@ import pytest
 
 import gpuarr as ga
 import gpuarr.dask
+import newest_numpy
 from coverage_page import ABSENT_METHODS, BEYOND_NUMPY, SUBMODULES, page
 
 pytestmark = pytest.mark.no_device
@@ -30,7 +31,8 @@ def test_all_lists_every_public_name(module):
 
 
 def test_nothing_is_public_by_accident():
-    assert set(ga.__all__) - set(dir(np)) == BEYOND_NUMPY
+    newest = set() if newest_numpy.IS_INSTALLED else {"minmax", "top_k"}
+    assert set(ga.__all__) - set(dir(np)) == BEYOND_NUMPY | newest
 
 
 @pytest.mark.parametrize("name", ["emath", "fft", "linalg", "random"])

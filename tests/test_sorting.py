@@ -1,10 +1,11 @@
-"""sort, argsort, lexsort, partition, argpartition and searchsorted."""
+"""sort, argsort, lexsort, partition, argpartition, top_k and searchsorted."""
 
 import numpy as np
 import pytest
 from numpy.exceptions import AxisError
 
 import gpuarr as ga
+import newest_numpy
 from layouts import LAYOUTS, extra_bytes, in_any_layout, laid_out, peak_bytes_of
 from support import ALL_DTYPES, INEXACT_DTYPES, assert_same, random_array
 from ufunc_cases import special_values
@@ -222,6 +223,98 @@ def test_partition_in_place_at_positions_on_the_device(layout):
     assert_partitioned(x.get(), a, [20, 4], 0)
 
 
+def mirrored(a):
+    """In the opposite order, but for NaN."""
+    return -a if a.dtype.kind in "fc" else ~a
+
+
+@pytest.mark.parametrize("dtype", ALL_DTYPES)
+def test_descending_partition(dtype):
+    rng, a = np.random.default_rng(1), awkward_array((6, 37, 11), dtype)
+    for axis in (None, 0, 1, -1):
+        for kth in (0, -1, [4, 2]):
+            got = ga.partition(in_any_layout(rng, a), kth, axis, descending=True).get()
+            order = ga.argpartition(in_any_layout(rng, a), kth, axis, descending=True).get()
+            for each in (got, np.take_along_axis(a, order, axis)):
+                assert_partitioned(mirrored(each), mirrored(a), kth, axis)
+            if newest_numpy.IS_INSTALLED:
+                want = np.partition(a, kth, axis, descending=True)
+                assert_equivalent(got.take(kth, axis), want.take(kth, axis))
+    x = ga.asarray(a)
+    assert x.partition(3, descending=True) is None
+    assert_partitioned(mirrored(x.get()), mirrored(a), 3, -1)
+    assert_partitioned(ga.partition(a, 3, descending=False).get(), a, 3, -1)
+
+
+def check_top_k(x, a, k, axis):
+    for mode, key in (("largest", mirrored(a)), ("smallest", a)):
+        values, indices = ga.top_k(x, k, axis=axis, mode=mode)
+        order = np.argsort(key, axis, stable=True)[(slice(None),) * (axis or 0) + (slice(k),)]
+        assert_same(indices, order)
+        assert_same_bits(values, np.take_along_axis(a, order, axis))
+        if newest_numpy.IS_INSTALLED:
+            assert_equivalent(values.get(), np.top_k(a, k, axis=axis, mode=mode)[0])
+
+
+@pytest.mark.parametrize("dtype", ALL_DTYPES)
+def test_top_k(dtype):
+    rng, a = np.random.default_rng(3), awkward_array((6, 37, 11), dtype)
+    for axis in (None, 0, 1, 2):
+        for k in (0, 1, 5, np.size(a, axis)):
+            check_top_k(in_any_layout(rng, a), a, k, axis)
+
+
+@pytest.mark.parametrize(
+    ("shape", "axis"), [((70_000,), 0), ((9000, 70), 1), ((3, 40, 9000), 1)], ids=str
+)
+def test_top_k_of_long_lines_and_many_lines(shape, axis):
+    a = awkward_array(shape, "float16")
+    check_top_k(ga.asarray(a), a, 7, axis)
+
+
+def test_top_k_of_lists_numbers_and_nothing():
+    values, indices = ga.top_k([[1, 7, np.nan, 3]], ga.asarray(2), sorted=False)
+    assert_same(values, [[7.0, 3.0]])
+    assert_same(indices, [[1, 3]])
+    check_top_k(3, np.array(3), 1, None)
+    for shape in ((0,), (0, 3), (3, 0)):
+        check_top_k(ga.zeros(shape), np.zeros(shape), 5, len(shape) - 1)
+
+
+def test_top_k_stays_on_the_device_of_its_operand(monkeypatch):
+    x = ga.arange(9.0)
+    monkeypatch.setattr(ga.config, "device", "cuda:63")
+    monkeypatch.setattr(ga.config, "strict", True)
+    for module in (ga, np) if newest_numpy.IS_INSTALLED else (ga,):
+        assert [result.device for result in module.top_k(x, 2)] == [x.device] * 2
+
+
+@pytest.mark.parametrize("axis", [0, 1])
+def test_top_k_of_many_lines_takes_at_most_twice_the_input(axis):
+    x = ga.asarray(random_array((2048, 2048), "uint8"))
+    peak, _ = peak_bytes_of(lambda: ga.top_k(x, 3, axis=axis))
+    assert peak <= 2 * x.nbytes + 2**22
+
+
+@pytest.mark.parametrize(
+    ("call", "error"),
+    [
+        (lambda m, x: m.top_k(x, -1), ValueError),
+        (lambda m, x: m.top_k(x, 5), ValueError),
+        (lambda m, x: m.top_k(x, 1.0), TypeError),
+        (lambda m, x: m.top_k(x, 1, mode="middle"), ValueError),
+        (lambda m, x: m.top_k(x, 1, axis=2), AxisError),
+        (lambda m, x: m.top_k(x[0, 0], 1), AxisError),
+        (lambda m, x: m.partition(x, 1, kind="introselect", descending=True), ValueError),
+        (lambda m, x: m.argpartition(x, 1, kind="introselect", descending=False), ValueError),
+    ],
+)
+def test_bad_arguments_of_top_k_and_descending(call, error):
+    for module in (ga, np) if newest_numpy.IS_INSTALLED else (ga,):
+        with pytest.raises(error):
+            call(module, module.ones((3, 4)))
+
+
 @pytest.mark.parametrize("side", ["left", "right"])
 @pytest.mark.parametrize("dtype", ALL_DTYPES)
 def test_searchsorted(dtype, side):
@@ -329,10 +422,9 @@ LARGE_LINES = [
 @pytest.mark.parametrize(("shape", "axis"), LARGE_LINES)
 def test_stable_orders_of_large_arrays(shape, axis, dtype):
     a, ties = awkward_array(shape, dtype), awkward_array(shape, "int8", 1)
-    mirror = -a if a.dtype.kind in "fc" else ~a
     for layout in ("C", "F", "strided", "reversed"):
         x = laid_out(a, layout)
-        for descending, key in [(False, a), (True, mirror)]:
+        for descending, key in [(False, a), (True, mirrored(a))]:
             order = key.argsort(axis, kind="stable")
             assert_same(ga.argsort(x, axis, descending=descending), order)
             got = ga.sort(x, axis, stable=True, descending=descending)

@@ -218,15 +218,15 @@ cdef class ndarray(ArrayProtocols):
         """Return the positions that sort the array along `axis`. Ties keep their order."""
         return sorting_order(self, axis, kind, order, stable, descending)
 
-    def partition(self, kth, axis=-1, kind="introselect", order=None):
-        """Put the elements of ranks `kth` in their sorted places, with no larger one before."""
-        check_partition(self, kth, axis, kind)
-        self.sort(axis, order=order)
+    def partition(self, kth, axis=-1, kind=None, order=None, descending=None):
+        """Put the elements of ranks `kth` in their sorted places, and the others on their sides."""
+        check_partition(self, kth, axis, kind, descending)
+        self.sort(axis, order=order, descending=descending)
 
-    def argpartition(self, kth, axis=-1, kind="introselect", order=None):
+    def argpartition(self, kth, axis=-1, kind=None, order=None, descending=None):
         """Return positions that partition the array along `axis`."""
-        check_partition(self, kth, axis, kind)
-        return self.argsort(axis, order=order)
+        check_partition(self, kth, axis, kind, descending)
+        return self.argsort(axis, order=order, descending=descending)
 
     def searchsorted(self, v, side="left", sorter=None):
         """Return where each element of `v` would go in this sorted array."""

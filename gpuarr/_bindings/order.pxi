@@ -40,12 +40,15 @@ cdef ndarray sorting_order(ndarray a, axis, kind, order, stable, descending):
     return wrap(move(result))
 
 
-cdef int check_partition(ndarray a, object kth, object axis, object kind) except -1:
+cdef int check_partition(ndarray a, kth, axis, kind, descending) except -1:
     """A sort answers every partition, so these arguments are only checked."""
-    if not isinstance(kind, str):
-        raise TypeError(f"kind must be a string, not {type(kind).__name__}")
-    if kind != "introselect":
-        raise ValueError(f"kind must be 'introselect', not {kind!r}")
+    if kind is not None:
+        if not isinstance(kind, str):
+            raise TypeError(f"kind must be a string, not {type(kind).__name__}")
+        if kind != "introselect":
+            raise ValueError(f"kind must be 'introselect', not {kind!r}")
+        if descending is not None:
+            raise ValueError("give either kind or descending, not both")
     ranks = asnumpy(kth)
     if ranks.dtype.kind not in "iub":
         raise TypeError(f"kth must be integers, not {ranks.dtype}")
