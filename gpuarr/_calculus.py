@@ -54,6 +54,12 @@ def ediff1d(
     return concatenate(parts, None, dtype=line.dtype)
 
 
+def _integer_gaps(points: ndarray) -> ndarray:
+    """As floats, rounded after the subtraction. Their sizes fit in 64 bits, but not their signs."""
+    steps = diff(points.astype(np.uint64))
+    return _core.where(points[1:] < points[:-1], -(-steps).astype(float), steps.astype(float))
+
+
 def _gaps(spacing: Any, f: ndarray, axis: int) -> Any:
     """One gap if the samples are evenly spaced, and otherwise a vector of them."""
     if ndim(spacing) == 0:
@@ -63,7 +69,7 @@ def _gaps(spacing: Any, f: ndarray, axis: int) -> Any:
         raise ValueError(
             f"axis {axis} needs one spacing or {f.shape[axis]} coordinates, not {points.shape}"
         )
-    gaps = diff(points.astype(float) if points.dtype.kind in "iu" else points)
+    gaps = _integer_gaps(points) if points.dtype.kind in "iu" else diff(points)
     return gaps[0] if (gaps == gaps[:1]).all() else gaps
 
 
@@ -144,13 +150,13 @@ def unwrap(
     """Add whole periods, so that no step is above half a period unless it is below `discont`."""
     p = as_ndarray(p)
     axis = normalize_axis_index(axis, p.ndim)
-    steps = diff(p, axis=axis)
-    dtype = result_type(steps, period)
+    dtype = result_type(p, period)
+    result = p.astype(dtype)
+    steps = diff(result, axis=axis)
     half = period // 2 if np.issubdtype(dtype, np.integer) else period / 2
     wrapped = (steps + half) % period - half
     if 2 * half == period:  # a step of half a period keeps its sign
         wrapped = _core.where((wrapped == -half) & (steps > 0), half, wrapped)
     is_small = abs(steps) < (period / 2 if discont is None else discont)
-    result = p.astype(dtype)
     part(result, axis, 1, None)[...] += _core.where(is_small, 0, wrapped - steps).cumsum(axis)
     return result

@@ -126,7 +126,9 @@ def i0(x: ArrayLike) -> ndarray:
     """Return the modified Bessel function of the first kind and of order 0."""
     x = _real("i0", x)
     dtype = x.dtype if x.dtype.kind == "f" else np.float64
-    return SPECIAL_UFUNCS["i0"](x.astype(dtype, copy=False)).astype(dtype, copy=False)
+    x = x.astype(dtype, copy=False)
+    # SciPy's, which the ufunc follows, is NaN at infinity.
+    return where(isinf(x), np.inf, SPECIAL_UFUNCS["i0"](x)).astype(dtype, copy=False)
 
 
 around = round

@@ -35,7 +35,7 @@ def concatenate(
 ) -> ndarray:
     """Join arrays along an axis that they have; with None, join them flattened."""
     parts = _listed(arrays)
-    if axis is None and any(map(is_weak, parts)):
+    if axis is None and casting not in ("no", "equiv") and any(map(is_weak, parts)):
         converted = as_ndarrays(*parts, *([] if out is None else [out]))
         common = result_type(*(x if is_weak(x) else converted[i] for i, x in enumerate(parts)))
         parts = [part.astype(common, copy=False) for part in converted[: len(parts)]]

@@ -4,9 +4,11 @@ import numpy as np
 import pytest
 
 import gpuarr as ga
+import newest_numpy
 from conformance import cases, check, check_kinds, check_refused, random_arrays
 from fusion.observing import measured
 from support import assert_same, assert_same_layout, random_array
+from ufunc_cases import outcome
 
 SHAPES = {"s": (), "v": (6,), "w": (4,), "m": (4, 6), "n": (4, 6), "t": (2, 4, 6), "e": (0, 6)}
 
@@ -214,3 +216,13 @@ def test_host_parts_go_to_the_device_of_ours():
     x = ga.ones(2, device="cpu")
     for joined in (ga.hstack([[0], x]), ga.r_[0:2, x], ga.block([np.ones(1), x]), ga.append(0, x)):
         assert joined.device == "cpu"
+
+
+@pytest.mark.parametrize("casting", ["no", "equiv"])
+def test_strict_casting_takes_a_python_number_only_in_its_own_dtype(casting):
+    for dtype in ("int8", "int64", "float32", "float64"):
+        for number in (1, 1.0):
+            parts = [np.ones(2, dtype), number]
+            theirs = parts if newest_numpy.IS_INSTALLED else list(map(np.asarray, parts))
+            want = outcome(np.concatenate, theirs, None, casting=casting)
+            assert outcome(ga.concatenate, parts, None, casting=casting) == want, parts

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import gpuarr as ga
+import newest_numpy
 from conformance import KINDS, cases, check, check_kinds, check_refused, random_arrays
 from layouts import peak_bytes_of
 from support import assert_same, random_array
@@ -76,6 +77,28 @@ def test_covariances(source):
 )
 def test_unwrap_and_interp(source):
     check_kinds(source, arrays, kinds=WIDE, roundings=20)
+
+
+@pytest.mark.parametrize("dtype", ["int8", "uint8", "uint64"])
+def test_steps_of_unwrap_do_not_wrap_round_in_the_dtype(dtype):
+    p = random_array(30, dtype)
+    want = np.unwrap(p if newest_numpy.IS_INSTALLED else p.astype(float))
+    assert_same(ga.unwrap(p), want, atol=1e-11)
+
+
+@pytest.mark.parametrize("dtype", ["int64", "uint64"])
+def test_gradient_subtracts_large_coordinates_exactly(dtype):
+    f, near = random_array(4), np.array([0, 1, 3, 8], dtype)
+    for points in (near, near[::-1]):
+        far = points + (np.iinfo(dtype).max - 8)
+        want = np.gradient(f, far if newest_numpy.IS_INSTALLED else points)
+        assert_same(ga.gradient(f, far), want, rtol=1e-14)
+    assert_same(ga.gradient([0, 1], np.array([2**63 - 1, -(2**63)])), [-(2.0**-64)] * 2)
+
+
+def test_i0_is_infinite_at_infinity():
+    assert_same(ga.i0(np.float32([np.inf, -np.inf, np.nan])), np.float32([np.inf, np.inf, np.nan]))
+    assert ga.isscalar(ga.i0(np.inf)) == np.isscalar(np.i0(1.0))
 
 
 @cases(
