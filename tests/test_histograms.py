@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import gpuarr as ga
+import newest_numpy
 from layouts import extra_bytes
 from support import (
     ALL_DTYPES,
@@ -93,7 +94,13 @@ def test_digitize(dtype, edge_dtype):
 def test_digitize_special_values_scalars_and_large_arrays():
     edges = [-np.inf, -0.1, 0, 0.1, np.inf]
     values = np.append(around(edges, "float32"), np.float32("nan"))
-    for bins in (edges, edges[::-1], [0, 1, np.nan], [np.nan, 1, 0]):
+    with_nan = [[0, 1, np.nan], [np.nan, 1, 0]]
+    # The installed NumPy says which edges are in order, and from 2.6 on these are not.
+    for bins in with_nan if newest_numpy.IS_INSTALLED else ():
+        for module in (np, ga):
+            with pytest.raises(ValueError, match="monotonic"):
+                module.digitize(values, bins)
+    for bins in (edges, edges[::-1], [np.nan], *([] if newest_numpy.IS_INSTALLED else with_nan)):
         check("digitize", values, bins)
         check("digitize", values, bins, right=True)
         check("digitize", 0.05, bins)
