@@ -27,7 +27,7 @@ def isclose(
     if is_weak(y):
         x = as_ndarray_beside(x, *operands)
         y = y + 0.0
-        is_finite = np.isfinite(y)
+        is_finite: Any = np.isfinite(y)
     else:
         y = y.astype(result_type(y, 1.0), copy=False)  # the lowest integer has no `abs`
         is_finite = isfinite(y)

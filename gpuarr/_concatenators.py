@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from gpuarr._core import arange, as_ndarray_beside, asarray, device_of, moveaxis, ndarray
 from gpuarr._grids import is_count, range_of
 from gpuarr._joining import concatenate
@@ -63,8 +61,8 @@ def _placed(item: ndarray, ndim: int, place: int) -> ndarray:
     if added <= 0:
         return item
     first = min(place, added) if place >= 0 else max(place + added + 1, 0)
-    own = np.arange(item.ndim)
-    return moveaxis(with_leading_axes(item, ndim), own + added, own + first)
+    places = range(first, first + item.ndim)
+    return moveaxis(with_leading_axes(item, ndim), range(added, ndim), places)
 
 
 r_ = _Concatenator(axis=0, ndim=1, place=-1)
