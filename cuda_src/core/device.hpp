@@ -19,6 +19,13 @@ struct Device {
   friend bool operator==(Device, Device) = default;
 };
 
+// For tables with an entry for each device. The CPU's is last.
+inline constexpr int kDeviceSlots = kMaxGpus + 1;
+
+constexpr int slot_of(Device device) {
+  return device.type == DeviceType::Cpu ? kMaxGpus : device.index;
+}
+
 // Reads "cpu", "cuda" or "cuda:N". Whether that device exists is for `backend_for` to say.
 Device parse_device(std::string_view text);
 

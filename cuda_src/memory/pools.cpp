@@ -14,11 +14,9 @@ struct Entry {
 };
 
 std::mutex entries_mutex;
-std::array<Entry, kMaxGpus + 1> entries;  // the CPU's is last
+std::array<Entry, kDeviceSlots> entries;
 
-Entry& entry_for(Device device) {
-  return entries[device.type == DeviceType::Cpu ? kMaxGpus : device.index];
-}
+Entry& entry_for(Device device) { return entries[slot_of(device)]; }
 
 void before_fork() {
   entries_mutex.lock();

@@ -11,8 +11,8 @@ namespace gpuarr {
 namespace {
 
 StreamId& thread_stream(Device device) {
-  thread_local std::array<StreamId, kMaxGpus + 1> streams{};
-  return streams[device.type == DeviceType::Cpu ? kMaxGpus : device.index];
+  thread_local std::array<StreamId, kDeviceSlots> streams{};
+  return streams[slot_of(device)];
 }
 
 }  // namespace
