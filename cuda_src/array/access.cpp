@@ -3,6 +3,7 @@
 #include <array>
 
 #include "array/graph.hpp"
+#include "array/streams.hpp"
 #include "core/error.hpp"
 
 namespace gpuarr {
@@ -104,7 +105,7 @@ std::byte* export_for_good(const Array& array) {
   array.storage()->stay_exported();
   // Not every library looks at the stream that it is told of.
   Pool& pool = array.storage()->graph().pool();
-  pool.backend().streams().order(pool.handle_of(current_stream(pool.device())), kDefaultStream);
+  pool.backend().streams().order(current_handle(pool.device()), kDefaultStream);
   return brief.data();
 }
 
