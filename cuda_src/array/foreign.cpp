@@ -59,26 +59,29 @@ Array aligned_copy(const Array& array) {
   return aligned;
 }
 
-Array view_of(const ForeignMemory& memory, Device device) {
-  if (is_empty(memory)) return Array::empty(memory.shape, memory.dtype, device);
-  const Extent extent(memory);
+Array view_of(const ForeignMemory& memory, const Extent& extent, Device device) {
   auto storage =
       std::make_shared<Storage>(device, memory.first_element - extent.before,
                                 extent.before + extent.after, memory.stream, memory.owner);
   return {std::move(storage), memory.dtype, memory.shape, extent.strides, extent.before};
 }
 
-}  // namespace
-
-Array import_memory(const ForeignMemory& memory, Device device, bool may_copy) {
-  Array array = view_of(memory, device);
-  array.set_writeable(memory.is_writeable);
+Array made_usable(Array array, bool is_writeable, bool may_copy) {
+  array.set_writeable(is_writeable);
   if (is_aligned(array)) return array;
   if (!may_copy) {
     fail(ErrorKind::Buffer, "cannot import without a copy: the elements are not aligned to their ",
          array.itemsize(), " bytes");
   }
   return aligned_copy(array);
+}
+
+}  // namespace
+
+Array import_memory(const ForeignMemory& memory, Device device, bool may_copy) {
+  Array array = is_empty(memory) ? Array::empty(memory.shape, memory.dtype, device)
+                                 : view_of(memory, Extent(memory), device);
+  return made_usable(std::move(array), memory.is_writeable, may_copy);
 }
 
 Array import_gpu_memory(const ForeignMemory& memory, bool may_copy) {
@@ -90,7 +93,7 @@ Array import_gpu_memory(const ForeignMemory& memory, bool may_copy) {
     fail(ErrorKind::Value, "an array of shape ", memory.shape, " at the address ",
          static_cast<void*>(memory.first_element), " is not within a GPU's memory");
   }
-  return import_memory(memory, *device, may_copy);
+  return made_usable(view_of(memory, extent, *device), memory.is_writeable, may_copy);
 }
 
 std::shared_ptr<void> python_owner(void* object, void (*release)(void*)) {
