@@ -130,8 +130,8 @@ cdef ndarray convert(object obj, object dtype, Order order, object copy, object 
         return convert_ours(obj, dtype, order, copy, device)
     if isinstance(obj, FlatView):
         return convert_ours(obj.base.flatten(), dtype, order, copy, device)
-    if is_foreign_gpu_array(obj):
-        shared = share_foreign(obj, copy is not False)
+    shared = shared_if_foreign(obj, copy is not False)
+    if shared is not obj:
         return convert_ours(shared, dtype, order, copy, device)
     if copy is False:
         raise ValueError(

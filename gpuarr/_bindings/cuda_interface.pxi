@@ -58,9 +58,9 @@ cdef int read_interface(object interface, cpp_foreign.ForeignMemory* memory) exc
     return 0
 
 
-cdef ndarray import_by_interface(object producer, bint may_copy):
+cdef ndarray import_by_interface(object producer, object interface, bint may_copy):
     cdef cpp_foreign.ForeignMemory memory
-    read_interface(producer.__cuda_array_interface__, &memory)
+    read_interface(interface, &memory)
     Py_INCREF(producer)
     memory.owner = cpp_foreign.python_owner(<void*>producer, drop_reference)
     cdef Array imported
@@ -75,16 +75,34 @@ cdef bint has_dlpack(object obj) except -1:
     return hasattr(type(obj), "__dlpack_device__")
 
 
-cdef bint is_foreign_gpu_array(object obj) except -1:
+cdef object BY_DLPACK = object()
+cdef object NOT_OFFERED = object()
+
+
+cdef object gpu_memory_offer(object obj):
+    """BY_DLPACK, NOT_OFFERED or the interface, which its producer may have to wait for.
+
+    DLPack comes first, since it tells the other library when its memory is free again.
+    """
     if cnp.PyArray_Check(obj) or type(obj) in (list, tuple, int, float):
-        return False
+        return NOT_OFFERED
     if has_dlpack(obj):
-        return as_dlpack_device(obj.__dlpack_device__()).type == DeviceType.Cuda
-    return not isinstance(obj, type) and hasattr(obj, "__cuda_array_interface__")
+        is_on_gpu = as_dlpack_device(obj.__dlpack_device__()).type == DeviceType.Cuda
+        return BY_DLPACK if is_on_gpu else NOT_OFFERED
+    if isinstance(obj, type):
+        return NOT_OFFERED
+    return getattr(obj, "__cuda_array_interface__", NOT_OFFERED)
 
 
-cdef ndarray share_foreign(object obj, bint may_copy):
-    """DLPack comes first, since it tells the other library when its memory is free again."""
-    if has_dlpack(obj):
+cdef bint is_foreign_gpu_array(object obj) except -1:
+    return gpu_memory_offer(obj) is not NOT_OFFERED
+
+
+cdef object shared_if_foreign(object obj, bint may_copy):
+    """Another library's GPU array as one of ours; anything else as it is."""
+    offer = gpu_memory_offer(obj)
+    if offer is NOT_OFFERED:
+        return obj
+    if offer is BY_DLPACK:
         return from_dlpack(obj, copy=None if may_copy else False)
-    return import_by_interface(obj, may_copy)
+    return import_by_interface(obj, offer, may_copy)

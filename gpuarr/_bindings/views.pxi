@@ -172,7 +172,7 @@ def with_strides(ndarray a not None, shape, strides):
 
 
 def may_overlap(a, b, /):
-    a, b = [share_foreign(x, True) if is_foreign_gpu_array(x) else x for x in (a, b)]
+    a, b = shared_if_foreign(a, True), shared_if_foreign(b, True)
     if isinstance(b, ndarray):
         a, b = b, a
     if isinstance(b, ndarray):

@@ -48,6 +48,20 @@ def test_a_bad_interface_is_refused(interface, error, words):
         ga.asarray(Described(None, **interface))
 
 
+def test_an_import_reads_the_interface_once():
+    class Counting:
+        reads = 0
+
+        @property
+        def __cuda_array_interface__(self):
+            self.reads += 1
+            return SOUND | {"shape": (0,)}
+
+    producer = Counting()
+    assert ga.asarray(producer).base is producer
+    assert producer.reads == 1
+
+
 @pytest.mark.gpu
 def test_memory_that_is_not_the_gpus_is_refused():
     host, x = np.ones(2, "f4"), ga.ones(2, "f4")
