@@ -1,6 +1,5 @@
 # The kernel compiler's settings, its ties to the interpreter, and a way in for the tests.
 
-from cython.operator cimport dereference
 from libcpp.memory cimport shared_ptr
 from libcpp.string cimport string
 from libcpp.vector cimport vector
@@ -61,14 +60,11 @@ def compile_kernel(
     cdef shared_ptr[const cpp_compiler.Job] job
     with nogil:
         cpp_compiler.prepare()
-        job = cpp_compiler.submit(source, architecture)
         if wait:
-            cpp_compiler.wait_for(dereference(job))
-    if not wait:
-        return None
-    if job.get().state.load() == cpp_compiler.JobState.Failed:
-        raise RuntimeError(job.get().log.decode("utf-8", "replace"))
-    return <bytes>job.get().image, job.get().symbol.decode()
+            job = cpp_compiler.compile_now(source, architecture)
+        else:
+            cpp_compiler.submit(source, architecture)
+    return (<bytes>job.get().image, job.get().symbol.decode()) if wait else None
 
 
 def rehearse(work):

@@ -21,24 +21,14 @@ cdef extern from "backend/compiler/compiler.hpp" namespace "gpuarr::compiler" no
         string entry
         optional[vector[string]] options
 
-    enum class JobState "gpuarr::compiler::Job::State"(uint8_t):
-        Queued
-        Ready
-        Failed
-
-    cppclass AtomicJobState "std::atomic<gpuarr::compiler::Job::State>":
-        JobState load() const
-
     cppclass Job:
-        AtomicJobState state
         string image
         string symbol
-        string log
 
     void prepare() except +raise_error
     void prepare_if_postponed() except +raise_error
     shared_ptr[const Job] submit(Source, int architecture) except +raise_error
-    void wait_for(const Job&) except +raise_error
+    shared_ptr[const Job] compile_now(Source, int architecture) except +raise_error
     void wait_for_all() except +raise_error
     void stop() except +raise_error
 
