@@ -12,11 +12,13 @@ COUNTERPARTS[np._core.umath.clip] = clip_between
 
 cdef object special_counterpart(object function, tuple inputs):
     """Ours take only real numbers, and SciPy's complex ones too."""
+    name = function.__name__
+    if getattr(sys.modules.get("scipy.special"), name, None) is not function:
+        return None
+    # That module imports this one, so it cannot be imported at the top.
     from gpuarr._types import iscomplexobj
 
-    name = function.__name__
-    is_scipys = getattr(sys.modules.get("scipy.special"), name, None) is function
-    return SPECIAL_UFUNCS.get(name) if is_scipys and not iscomplexobj(inputs) else None
+    return None if iscomplexobj(inputs) else SPECIAL_UFUNCS.get(name)
 
 
 cdef object stand_in_for(object out, Device device, bint keep_elements):
