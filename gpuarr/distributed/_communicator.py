@@ -12,8 +12,9 @@ from numpy.typing import ArrayLike
 
 from gpuarr import _core
 from gpuarr._core import ArrayDevice, ndarray
-from gpuarr.distributed._combining import Reduction, check_operation, ready_for
+from gpuarr.distributed._combining import check_operation, ready_for
 from gpuarr.distributed._mpi import MpiGroup
+from gpuarr.distributed._reductions import LibraryReduction, SumOverPeers
 from gpuarr.distributed._routes import Routes
 
 _Operation = Literal["sum", "prod", "max", "min"]
@@ -135,21 +136,14 @@ class Communicator:
                 source = self._operand(x)
                 check_operation(op, source.dtype)
                 shape = source.shape if name == "all_reduce" else _share_of(source.shape, shares)
-                by_peers = routes.are_peers_best(source, op)
-                if by_peers:
-                    sums = ready_for(source, (shares, *shape))
-                else:
-                    reduction = Reduction(source.reshape(-1), op, shares)
+                reduction = (
+                    SumOverPeers(source, shape, shares, self.rank)
+                    if routes.are_peers_best(source, op)
+                    else LibraryReduction(source, shape, shares, name, op)
+                )
             with self._agreed_on(f"{name} of {_describe(source)} with {op!r}"):
-                if by_peers:
-                    routes.sum_over_peers(source, sums)
-                else:
-                    with routes.library() as library:
-                        for step in reduction.steps:
-                            getattr(library, name)(*step)
-        if not by_peers:
-            return reduction.result().reshape(shape)
-        return sums.reshape(shape) if shares == 1 else sums[self.rank].copy()
+                reduction.run(routes)
+        return reduction.result()
 
     @contextlib.contextmanager
     def _preparing(self, name: str) -> Iterator[Routes]:
