@@ -3,6 +3,7 @@
 import ctypes
 import os
 import shlex
+import shutil
 import subprocess
 import tempfile
 from pathlib import Path
@@ -11,11 +12,18 @@ from gpuarr._core import portable_headers
 
 # Each step rounds, and signed integers wrap round, as in NumPy.
 _FLAGS = ("-std=c++20", "-O2", "-ffp-contract=off", "-fwrapv", "-shared", "-fPIC")
+_USUAL_COMPILERS = ("c++", "g++", "clang++")
+
+
+def _compiler_command() -> list[str]:
+    """With none installed, the first is named in the error."""
+    installed = filter(shutil.which, _USUAL_COMPILERS)
+    return shlex.split(os.environ.get("CXX") or next(installed, _USUAL_COMPILERS[0]))
 
 
 def build_loop(source: str) -> int:
     """Return the address of the source's `gpuarr_loop`, which stays loaded."""
-    compiler = shlex.split(os.environ.get("CXX") or "c++")
+    compiler = _compiler_command()
     with tempfile.TemporaryDirectory(prefix="gpuarr-") as folder:
         for name, text in {**portable_headers(), "loop.cpp": source}.items():
             path = Path(folder, name)

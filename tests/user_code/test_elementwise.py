@@ -141,6 +141,18 @@ def test_the_cpu_says_that_it_needs_a_compiler(monkeypatch):
         ga.elementwise("x", "x + 12345")(1.0)
 
 
+@pytest.mark.no_device
+@pytest.mark.parametrize("name", ["c++", "g++", "clang++"])
+def test_the_cpu_finds_each_usual_compiler(name, tmp_path, monkeypatch):
+    (tmp_path / name).write_text(f"#!/bin/sh\necho this is {name} >&2\nexit 1\n")
+    (tmp_path / name).chmod(0o700)
+    monkeypatch.delenv("CXX", raising=False)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(RuntimeError) as raised:
+        ga.elementwise("x", "x + 54321")(1.0)
+    assert f"this is {name}" in str(raised.value)
+
+
 def everyday_maths(x):
     parts = (
         "max(x, 0) + min(1.5f, x) + fmin(x, 1.0) + sqrt(x) + std::exp(x) + pow(x, 2) + pow(2, x)",
