@@ -1,10 +1,14 @@
 """Finding the real libraries, and doing without them."""
 
+import os
+import subprocess
+
 import pytest
 
 import gpuarr as ga
 from processes import run_python
 from stand_ins import blas, standing_in
+from toolchain.host_compiler import find_host_compiler
 
 pytestmark = pytest.mark.no_device
 
@@ -47,6 +51,30 @@ except RuntimeError:
     if "missing" in result.stdout:
         pytest.skip(f"{name} is not installed")
     assert result.stdout.split() == ["False", "True", "True"]
+
+
+@pytest.mark.parametrize("lead", [-1, 0, 1])
+def test_a_cudnn_for_a_later_cuda_is_refused(lead, tmp_path):
+    ours = ga._core.cuda_status()["runtime_version"] // 1000
+    if not ours:
+        pytest.skip("built without CUDA")
+    path = tmp_path / "libcudnn.so.9"
+    text = f"""
+extern "C" int cudnnGetProperty(int, int* part) {{ *part = 9; return 0; }}
+extern "C" unsigned long cudnnGetCudartVersion() {{ return {1000 * (ours + lead) + 90}; }}
+"""
+    command = [*find_host_compiler(os.environ).command, "-shared", "-fPIC", "-o", path]
+    subprocess.run([*command, "-x", "c++", "-"], input=text, text=True, check=True)
+    result = run_python(f"""
+from gpuarr import _core, _libraries
+_libraries.library_candidates = lambda *wanted: [{str(path)!r}]
+try:
+    print(_core.library_status("cuDNN")[1])
+except RuntimeError as error:
+    print(error)
+""")
+    refusal = f"cuDNN in {path} is for CUDA {ours + 1}, but gpuarr was built with CUDA {ours};"
+    assert result.stdout.startswith(refusal if lead > 0 else "(9, 9, 9)")
 
 
 def test_a_failure_names_the_call():
