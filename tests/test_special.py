@@ -67,6 +67,11 @@ def test_xlogy():
     assert_same(ga.special.xlogy(x, y), special.xlogy(x, y), 4e-16)
 
 
+@pytest.mark.no_device
+def test_every_ufunc_has_its_values_tested():
+    assert set(ga._core.SPECIAL_UFUNCS) == {*CASES, "j0", "j1", "xlogy"}
+
+
 @pytest.mark.parametrize("dtype", ["bool", "int8", "int32", "uint64", "float16"])
 def test_other_dtypes_become_floats(dtype):
     x = np.array([0, 1], dtype)
