@@ -13,7 +13,7 @@ namespace {
 
 std::mutex graphs_mutex;
 // Never destroyed, since arrays may die after static objects. The CPU's is last.
-std::array<std::atomic<Graph*>, kMaxGpus + 1> graphs;
+std::array<std::atomic<Graph*>, kDeviceSlots> graphs;
 
 std::atomic<bool> fuses = true;
 
@@ -36,7 +36,7 @@ void after_fork() {
 }  // namespace
 
 Graph& graph_for(Device device) {
-  std::atomic<Graph*>& entry = graphs[device.type == DeviceType::Cpu ? kMaxGpus : device.index];
+  std::atomic<Graph*>& entry = graphs[slot_of(device)];
   if (Graph* graph = entry) return *graph;
   Pool& pool = pool_for(device);
   // After the pools' handlers, so that a fork takes the graphs' locks before theirs.
