@@ -57,6 +57,8 @@ INDEXING = {
     "add.at, crowded": lambda xp, a: updated(xp.add, a[-50:], positions(50), 1),
     "reduceat": lambda xp, a: xp.maximum.reduceat(a, [0, 5, 900, 60_000]),
     "searchsorted": lambda xp, a: xp.searchsorted(xp.sort(a), a[-999:]),
+    "interp": lambda xp, a: xp.interp(a.real, [0, 4, 8, 72], [0, 2, 1, 17]),
+    "roll": lambda xp, a: xp.roll(a[1:].reshape(-1, 35), (3, -2), (0, 1)) + 1,
     "unique": lambda xp, a: xp.unique(a, return_inverse=True)[1],
     "isin": lambda xp, a: xp.isin(a, a[-40:]),
 }
