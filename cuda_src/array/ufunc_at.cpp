@@ -175,8 +175,14 @@ bool try_to_tally(const Picks& picks, const Array& values) {
   const bool has_labels = picks.rest.size() == 1 && picks.indices.size() == 1 &&
                           is_ready(picks.indices[0].positions, DType::Int64);
   const int64_t copies = (has_labels ? 0 : 1) + (is_ready(values, wide) ? 0 : 1);
-  for_each_part(picks, &values, picks.rest.size() * std::max<int64_t>(1, copies * itemsize(wide)),
-                add_part);
+  const int64_t bytes_a_pick = picks.rest.size() * copies * itemsize(wide);
+  // Each part goes over all of the totals, so there is just one if its copies fit the budget.
+  const bool fits = values.size() <= INT32_MAX && values.size() * copies * itemsize(wide) <= budget;
+  if (fits) {
+    add_part(picks, &values);
+  } else {
+    for_each_part(picks, &values, std::max<int64_t>(bytes_a_pick, picks.rest.size()), add_part);
+  }
   return true;
 }
 

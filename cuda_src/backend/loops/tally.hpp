@@ -2,9 +2,10 @@
 
 // Note [Sums in any order]
 // Integers add up to the same bits in any order, so atomics may do it. One pass finds the largest
-// exponent in each bin. The next cuts every weight into three 32-bit limbs below that, and adds
-// each to a 64-bit word. So a weight is off by less than 2^-95 of its bin's largest, and the total
-// is rounded once. In a bin with an infinity or NaN, the words count those instead.
+// exponent in each bin. The next cuts the 96 bits below that of every weight into three limbs, and
+// adds each to a 64-bit word. The first two are as wide as the count allows, so the third is mostly
+// zero. So a weight is off by less than 2^-95 of its bin's largest, and the total is rounded once.
+// In a bin with an infinity or NaN, the words count those instead.
 
 #include <bit>
 
@@ -17,11 +18,12 @@ namespace gpuarr::loops {
 
 struct Tally {
   static constexpr int kLimbs = 3;
-  static constexpr int kLimbBits = 32;
+  static constexpr int kBits = 96;
   static constexpr AtomicWord kNotFinite = 0x7ff + 1;
 
   TallyTask task;
   int64_t copies;    // of each bin, so that neighbours do not queue at one word; a power of two
+  int wide_bits;     // of the first two limbs
   AtomicWord* tops;  // each bin's largest biased exponent plus one, or zero while it is empty
   AtomicWord* limbs;
 
@@ -35,6 +37,7 @@ struct Tally {
   GA_INLINE AtomicWord* limbs_of(int64_t bin, int64_t copy) const {
     return limbs + (bin * copies + (copy & (copies - 1))) * kLimbs;
   }
+  GA_INLINE int bits_in(int limb) const { return limb < 2 ? wide_bits : kBits - 2 * wide_bits; }
   // Every weight in the bin is below 2 to this power.
   GA_INLINE int bound_of(int64_t bin) const { return static_cast<int>(tops[bin]) - 1023; }
 };
@@ -67,12 +70,13 @@ struct AddWeight : Tally {
       if (!math::is_finite(value)) add(bin, value > 0 ? 0 : value < 0 ? 1 : 2, 1);
       return;
     }
-    double rest = math::ldexp(value, kLimbBits - bound_of(bin));
+    double rest = math::ldexp(value, -bound_of(bin));
     GA_UNROLL
     for (int k = 0; k < kLimbs; ++k) {
+      rest *= static_cast<double>(int64_t{1} << bits_in(k));
       const auto limb = static_cast<int64_t>(rest);
       add(bin, k, limb);
-      rest = (rest - static_cast<double>(limb)) * 0x1p32;
+      rest -= static_cast<double>(limb);
     }
   }
 };
@@ -99,10 +103,10 @@ struct FinishBin : Tally {
     }
     __int128_t total = 0;
     GA_UNROLL
-    for (const AtomicWord sum : sums) {
-      total = total * (int64_t{1} << kLimbBits) + static_cast<int64_t>(sum);
+    for (int k = 0; k < kLimbs; ++k) {
+      total = total * (int64_t{1} << bits_in(k)) + static_cast<int64_t>(sums[k]);
     }
-    return math::ldexp(static_cast<double>(total), bound_of(bin) - kLimbs * kLimbBits);
+    return math::ldexp(static_cast<double>(total), bound_of(bin) - kBits);
   }
 };
 
@@ -116,7 +120,9 @@ void tally(const TallyTask& task, Scratch& scratch, const Each& each) {
       std::bit_floor<uint64_t>(greater<int64_t>(1, lesser(wanted, kMostCopies))));
   const int64_t word_count = task.bins * (1 + copies * Tally::kLimbs);
   auto* words = scratch.allocate_array<AtomicWord>(word_count);
-  const Tally state{task, copies, words, words + task.bins};
+  const int count_bits = static_cast<int>(std::bit_width<uint64_t>(task.count));
+  const Tally state{task, copies, lesser(63 - count_bits, Tally::kBits / 2), words,
+                    words + task.bins};
   each(word_count, Clear{words});
   if (task.dtype != DType::Int64) each(task.count, FindTop{state});
   each(task.count, AddWeight{state});
