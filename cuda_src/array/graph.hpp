@@ -84,7 +84,7 @@ class Graph {
   void release_inputs() { release_inputs(1, {}); }
   // The same before memory becomes scarcer, when there may be no room later for both the inputs and
   // the result. So it includes results that are wider than their inputs.
-  void release_inputs_in_time() { release_inputs(kWidening / 2, {}); }
+  void release_inputs_in_time(Spared spared = {});
   // Launches a postponed write, if there is room for it.
   void catch_up();
 
@@ -149,8 +149,7 @@ class Graph {
   Array stored_copy(const Array& array);
 
   // In graph_memory.cpp.
-  // A result that frees nothing is left pending if `room` bytes are sure to be there for it.
-  void release_inputs(size_t widening, Spared spared, size_t room = 0);
+  void release_inputs(size_t widening, Spared spared);
   void make_room(size_t bytes, Spared spared = {});
   bool is_crowded() const;
   void release_inputs_by_spilling();

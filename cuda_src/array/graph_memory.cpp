@@ -56,23 +56,20 @@ bool Graph::is_broadcast(const Storage& pending) {
 void Graph::make_room(size_t bytes, Spared spared) {
   allocated_bytes_ += bytes;
   if (allocated_bytes_ >= kBytesBetweenSearches + kSearchBytesPerExpression * pending_.size()) {
-    const size_t spare = pool_.spare_bytes();
-    release_inputs(kWidening / 2, spared, spare - std::min(spare, bytes));
+    release_inputs_in_time(spared);
   }
 }
 
-void Graph::release_inputs(size_t widening, Spared spared, size_t room) {
+void Graph::release_inputs_in_time(Spared spared) { release_inputs(kWidening / 2, spared); }
+
+void Graph::release_inputs(size_t widening, Spared spared) {
   const Lock lock(mutex_);
   allocated_bytes_ = 0;
   catch_up();
   for (const auto& storage : live_pending()) {
     if (!is_at_hand(*storage) || is_within(*storage, spared)) continue;
     const size_t kept_alive = storage->expression()->stored_bytes_beneath(true);
-    if (kept_alive <= storage->bytes() && storage->bytes() <= room) {
-      room -= kept_alive == 0 ? 0 : storage->bytes();
-    } else if (widening * kept_alive >= storage->bytes()) {
-      try_to_evaluate(*storage);
-    }
+    if (widening * kept_alive >= storage->bytes()) try_to_evaluate(*storage);
   }
 }
 

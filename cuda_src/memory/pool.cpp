@@ -270,11 +270,6 @@ void Pool::after_fork(bool in_child) {
   mutex_.unlock();
 }
 
-size_t Pool::spare_bytes() {
-  const std::lock_guard lock(mutex_);
-  return arena_.limit() ? 0 : arena_.mapped_bytes() - resident_bytes_;
-}
-
 MemoryInfo Pool::info() {
   const MemoryCount count = backend_.pages().count();
   const std::lock_guard lock(mutex_);

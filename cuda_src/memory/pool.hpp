@@ -95,8 +95,6 @@ class Pool {
   void set_limit(std::optional<size_t> bytes);
   void reset_peak();
   MemoryInfo info();
-  // What is mapped but unused, and so sure to be had. Under a limit, nothing counts as spare.
-  size_t spare_bytes();
   Allocation describe(const Block& block);
   std::vector<Allocation> describe_all();
 

@@ -89,18 +89,6 @@ def test_a_costly_value_whose_rows_a_loop_uses_is_stored():
     assert is_stored(table)
 
 
-def test_a_value_that_would_free_nothing_is_stored_only_if_the_pool_must_grow(empty_pool):
-    for has_room in (False, True):
-        ga.memory.trim()
-        if has_room:
-            spare = [ga.empty(2**22) for _ in range(3)]
-            del spare
-        doubled = ga.empty(2**22) * 2
-        ga.empty(2**22)
-        assert is_stored(doubled) != has_room
-        del doubled
-
-
 def test_a_small_value_that_a_loop_uses_is_stored():
     a = ga.ones(100)
     scale = a * 2 + 1
