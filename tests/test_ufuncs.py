@@ -171,6 +171,20 @@ def test_small_whole_powers_are_rounded_once(dtype, exponent):
 
 
 @pytest.mark.parametrize("dtype", FLOAT_DTYPES[1:])
+def test_whole_distances_roots_and_decades_are_exact(dtype):
+    m, n = np.triu_indices(300, 1)
+    a, b, c = (side.astype(dtype) for side in (n * n - m * m, 2 * m * n, n * n + m * m))
+    assert_same(ga.hypot(a, -b), c)
+    assert_same(ga.abs(ga.asarray(a + 1j * b)), c)
+    roots = np.arange(-200, 201).astype(dtype)
+    assert_same(ga.cbrt(roots * roots * roots), roots)
+    exponents = np.arange(-30, 31)
+    decades = np.array([f"1e{exponent}" for exponent in exponents]).astype(dtype)
+    assert_same(ga.log10(decades), exponents.astype(dtype))
+    assert_same(ga.exp2(exponents.astype(dtype)), np.ldexp(np.ones(1, dtype), exponents))
+
+
+@pytest.mark.parametrize("dtype", FLOAT_DTYPES[1:])
 def test_hypot_overflows_only_when_its_result_does(dtype):
     info = np.finfo(dtype)
     edge = info.max * np.sqrt(info.eps)

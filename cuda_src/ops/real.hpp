@@ -96,14 +96,30 @@ GA_INLINE bool is_finite(T x) {
   return !is_nan(x) && !is_infinite(x);
 }
 
-// CUDA's is off by an ulp or two, which overflows even for hypot(largest, 1). So an overflow is
-// checked by adding to the longer side what the shorter contributes, which may round to nothing.
+// A step of Newton's method, with the squares' rounding errors taken into account.
+template <Floating T>
+GA_INLINE T refined_hypot(T length, T longer, T shorter) {
+  constexpr T kLargest = sizeof(T) == 4 ? 0x1p40 : 0x1p400;  // for which those errors are exact
+  if (!(length < kLargest && length > 1 / kLargest)) return length;
+  const T square = length * length;
+  const T longer_square = longer * longer;
+  const T errors = fma(longer, longer, -longer_square) - fma(length, length, -square);
+  return length + (fma(shorter, shorter, longer_square - square) + errors) / (2 * length);
+}
+
+// CUDA's is off by an ulp or two. That puts a pixel at a whole distance into the wrong ring, so it
+// is refined. It also overflows even for hypot(largest, 1), so an overflow is checked by adding to
+// the longer side what the shorter contributes, which may round to nothing.
 template <Floating T>
 GA_INLINE T hypot(T a, T b) {
-  const T length = ::hypot(a, b);
-  if (!is_infinite(length) || is_infinite(a) || is_infinite(b)) return length;
   const T longer = greater(fabs(a), fabs(b));
   const T shorter = lesser(fabs(a), fabs(b));
+#ifdef __CUDA_ARCH__
+  const T length = refined_hypot(::hypot(a, b), longer, shorter);
+#else
+  const T length = ::hypot(a, b);
+#endif
+  if (!is_infinite(length) || is_infinite(a) || is_infinite(b)) return length;
   const T ratio = shorter / longer;
   return longer + shorter * ratio / (1 + sqrt(1 + ratio * ratio));
 }

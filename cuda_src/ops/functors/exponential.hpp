@@ -25,6 +25,8 @@ struct Doubled {
     const T error = math::fma(-low, estimate, math::fma(-high, estimate, T{1}));
     return math::fma(estimate, error, estimate);
   }
+
+  GA_INLINE T rounded(bool is_inverted) const { return is_inverted ? reciprocal() : high + low; }
 };
 
 template <Floating T>
@@ -33,7 +35,8 @@ GA_INLINE Doubled<T> doubled_power(T base, int exponent) {
   GA_NO_UNROLL
   for (Doubled<T> factor{base, 0};; factor = factor.times(factor)) {
     if ((exponent & 1) != 0) product = product.times(factor);
-    if ((exponent >>= 1) == 0) return product;
+    exponent >>= 1;
+    if (exponent == 0) return product;
   }
 }
 
@@ -47,7 +50,7 @@ GA_INLINE T real_power(T base, T exponent) {
     // Nearer to the ends of the range, a low part would lose bits.
     constexpr T kSmallest = math::Limits<T>::kSmallestNormal / math::Limits<T>::kEpsilon;
     if (const T size = math::fabs(product.high); size > kSmallest && size < 1 / kSmallest) {
-      return exponent < 0 ? product.reciprocal() : product.high + product.low;
+      return product.rounded(exponent < 0);
     }
   }
   return math::pow(base, exponent);
@@ -82,7 +85,9 @@ GA_INLINE T sqrt(T x) {
 
 template <class T>
 GA_INLINE T cbrt(T x) {
-  return math::cbrt(x);
+  const T root = math::cbrt(x);
+  const T whole = math::rint(root);
+  return whole * whole * whole == x ? whole : root;
 }
 
 template <class T>
@@ -118,7 +123,18 @@ GA_INLINE T log2(T x) {
 
 template <class T>
 GA_INLINE T log10(T x) {
-  return math::log10(x);
+  const T logarithm = math::log10(x);
+  if constexpr (Floating<T>) {
+    // As for log2. Up to here a Doubled keeps its low part.
+    constexpr T kLargest = sizeof(T) == 4 ? 30 : 290;
+    const T whole = math::rint(logarithm);
+    const T size = math::fabs(whole);
+    if (size <= kLargest && math::fabs(logarithm - whole) < 4 * size * math::Limits<T>::kEpsilon &&
+        x == doubled_power(T{10}, static_cast<int>(size)).rounded(whole < 0)) {
+      return whole;
+    }
+  }
+  return logarithm;
 }
 
 template <class T>
