@@ -4,6 +4,7 @@
 #include "backend/backends.hpp"
 #include "backend/cuda/algorithms/algorithms.hpp"
 #include "backend/cuda/compiled/kernels.hpp"
+#include "backend/cuda/early_launch.hpp"
 #include "backend/cuda/interpreter.hpp"
 #include "backend/cuda/pages.hpp"
 #include "backend/cuda/peer_sums.hpp"
@@ -23,8 +24,8 @@ int architecture_of(int index) {
   return 10 * gpu.major + gpu.minor;
 }
 
-Gpu describe(int index, CompiledKernels& kernels) {
-  Gpu gpu{.kernels = &kernels};
+Gpu describe(int index, CompiledKernels* kernels) {
+  Gpu gpu{.starts_early = can_start_early(cuda_status().gpus[index]), .kernels = kernels};
   check(cudaDeviceGetAttribute(&gpu.multiprocessors, cudaDevAttrMultiProcessorCount, index),
         "describing the GPU");
   return gpu;
@@ -34,12 +35,12 @@ class CudaBackend final : public Backend {
  public:
   explicit CudaBackend(int index)
       : context_(retain_context(index)),
-        kernels_(architecture_of(index)),
+        gpu_(describe(index, &kernels_)),
+        kernels_(architecture_of(index), gpu_.starts_early),
         user_kernels_(context_, architecture_of(index)),
-        gpu_(describe(index, kernels_)),
         pages_(index, context_),
         streams_(context_),
-        ring_(context_) {}
+        ring_(context_, gpu_) {}
 
   Pages& pages() override { return pages_; }
   Streams& streams() override { return streams_; }
@@ -89,9 +90,9 @@ class CudaBackend final : public Backend {
 
  private:
   CUcontext context_;
+  Gpu gpu_;
   CompiledKernels kernels_;
   UserKernels user_kernels_;
-  Gpu gpu_;
   GpuPages pages_;
   GpuStreams streams_;
   PinnedRing ring_;

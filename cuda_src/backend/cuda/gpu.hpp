@@ -13,6 +13,7 @@ class CompiledKernels;
 // What launches need to know of a card.
 struct Gpu {
   int multiprocessors = 0;
+  bool starts_early = false;  // see Note [Early launches]
   CompiledKernels* kernels = nullptr;
 };
 

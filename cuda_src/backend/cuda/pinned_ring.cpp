@@ -87,7 +87,8 @@ class PinnedRing::Lane {
   std::array<Slot, 2> slots_;
 };
 
-PinnedRing::PinnedRing(CUcontext context) : context_(context) {}
+PinnedRing::PinnedRing(CUcontext context, const Gpu& gpu)
+    : context_(context), mailbox_(context, gpu) {}
 PinnedRing::~PinnedRing() = default;
 
 // The driver stages a small copy as fast as we could.

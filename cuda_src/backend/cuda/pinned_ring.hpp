@@ -15,7 +15,7 @@ namespace gpuarr::cuda {
 // that are kept for the life of the process.
 class PinnedRing {
  public:
-  explicit PinnedRing(CUcontext context);
+  PinnedRing(CUcontext context, const Gpu& gpu);
   PinnedRing(const PinnedRing&) = delete;
   PinnedRing& operator=(const PinnedRing&) = delete;
   ~PinnedRing();

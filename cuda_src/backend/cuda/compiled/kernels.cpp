@@ -1,7 +1,7 @@
 #include "backend/cuda/compiled/kernels.hpp"
 
 #include "backend/cuda/compiled/source.hpp"
-#include "backend/cuda/gpu.hpp"
+#include "backend/cuda/early_launch.hpp"
 #include "core/counters.hpp"
 #include "core/error.hpp"
 
@@ -23,31 +23,10 @@ bool may_compile(const Program& program) {
   return program.calls_formula || compiler::mode() != compiler::Mode::Off;
 }
 
-// Note [Early launches]
-// From this architecture on, a kernel may be started before the stream's last one has been retired,
-// if it then waits for that itself. The elementwise kernels do, which cuts a launch from 3.4 to
-// 2.8 us of the host's time.
-constexpr int kFirstWithEarlyLaunches = 90;
-
 void queue(CUfunction function, const CompiledLaunch& launch, bool starts_early,
            std::initializer_list<const void*> parameters) {
-  CUlaunchAttribute early{};
-  early.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
-  early.value.programmaticStreamSerializationAllowed = 1;
-  const CUlaunchConfig config{.gridDimX = launch.blocks,
-                              .gridDimY = 1,
-                              .gridDimZ = 1,
-                              .blockDimX = launch.threads,
-                              .blockDimY = 1,
-                              .blockDimZ = 1,
-                              .sharedMemBytes = static_cast<unsigned>(launch.shared_bytes),
-                              .hStream = stream(),
-                              .attrs = &early,
-                              .numAttrs = starts_early ? 1U : 0U};
-  // The driver only reads them.
-  auto** pointers = const_cast<void**>(parameters.begin());
-  check(module_calls().cuLaunchKernelEx(&config, function, pointers, nullptr),
-        "launching a compiled kernel");
+  queue(function, LaunchSize{launch.blocks, launch.threads, launch.shared_bytes}, starts_early,
+        parameters);
   increment(Counter::Launches);
 }
 
@@ -67,7 +46,7 @@ bool CompiledKernels::run(const ElementwiseTask& task) {
   if (!launch && task.program.calls_formula) return run_in_layers(task);
   CUfunction function = launch ? find(*launch) : nullptr;
   if (!launch || function == nullptr) return false;
-  queue(function, *launch, architecture_ >= kFirstWithEarlyLaunches, {launch->parameter.data()});
+  queue(function, *launch, starts_early_, {launch->parameter.data()});
   return true;
 }
 
@@ -96,8 +75,7 @@ bool CompiledKernels::reduce(const Producer& producer, const ReducerInfo& info,
   if (!launch || function == nullptr) return false;
   const void* geometry =
       std::visit([](const auto& chosen) -> const void* { return &chosen; }, strategy.geometry);
-  queue(function, *launch, /*starts_early=*/false,
-        {reducer, launch->parameter.data(), geometry, sink});
+  queue(function, *launch, starts_early_, {reducer, launch->parameter.data(), geometry, sink});
   return true;
 }
 

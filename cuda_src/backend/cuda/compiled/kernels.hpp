@@ -16,7 +16,8 @@ namespace gpuarr::cuda {
 // stay loaded.
 class CompiledKernels {
  public:
-  explicit CompiledKernels(int architecture) : architecture_(architecture) {}
+  CompiledKernels(int architecture, bool starts_early)
+      : architecture_(architecture), starts_early_(starts_early) {}
 
   bool run(const ElementwiseTask& task);
   // `reducer` and `sink` point to the kernel's parameters of those names.
@@ -38,6 +39,7 @@ class CompiledKernels {
   static void load(Entry& entry);
 
   int architecture_;
+  bool starts_early_;
   std::mutex mutex_;
   std::unordered_map<std::string, Entry> entries_;
   size_t kept_entries_ = 0;  // after cold ones were last forgotten

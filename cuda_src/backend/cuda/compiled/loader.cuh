@@ -114,6 +114,7 @@ __global__ void __launch_bounds__(kReduceThreads, kThinBlocksResident)
     reduce_thin_program(const __grid_constant__ Reducer reducer,
                         const __grid_constant__ Loader loader, const ThinGeometry geometry,
                         const Sink<Reducer> sink) {
+  await_earlier_kernels();
   using Index = typename Loader::Index;
   constexpr int kOutputs = kBatching<Reducer>.thin_elements / Depth;
   const Index first_output = Index{blockIdx.x} * (kOutputs * kReduceThreads) + threadIdx.x;

@@ -3,15 +3,9 @@
 // The elementwise kernels; see Note [Compiled kernels]. For NVRTC.
 
 #include "backend/cuda/compiled/operands.cuh"
+#include "backend/cuda/early_launch.cuh"
 
 namespace gpuarr::cuda {
-
-// Must come before any load or store; see Note [Early launches].
-__device__ __forceinline__ void await_earlier_kernels() {
-#if __CUDA_ARCH__ >= 900
-  asm volatile("griddepcontrol.wait;" ::: "memory");
-#endif
-}
 
 template <class Program, int Width, int Chunks>
 __device__ __forceinline__ void map_chunks(const Parameters<Program>& parameters,

@@ -10,6 +10,7 @@ template <class Reducer, class Loader>
 __global__ void __launch_bounds__(kReduceThreads, kBatching<Reducer>.column_blocks)
     reduce_columns(const __grid_constant__ Reducer reducer, const __grid_constant__ Loader loader,
                    const ColumnGeometry geometry, const Sink<Reducer> sink) {
+  await_earlier_kernels();
   using Input = typename Reducer::Input;
   constexpr int kWidth = kBatching<Reducer>.column_width;
   constexpr int kRows = kBatching<Reducer>.column_rows;

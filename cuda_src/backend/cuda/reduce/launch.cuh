@@ -1,6 +1,7 @@
 #pragma once
 
 #include "backend/cuda/compiled/kernels.hpp"
+#include "backend/cuda/early_launch.hpp"
 #include "backend/cuda/reduce/columns.cuh"
 #include "backend/cuda/reduce/family.hpp"
 #include "backend/cuda/reduce/rows.cuh"
@@ -32,33 +33,32 @@ StoredLoader<T> loader_for(const ReductionTask& task, const Strategy& strategy) 
           is_aligned(task, strategy, sizeof(T))};
 }
 
-inline void check_launch() {
-  check(cudaGetLastError(), "launching a reduction");
+template <class Kernel, class... Arguments>
+void launch_counted(Kernel kernel, LaunchSize size, const Gpu& gpu, const Arguments&... arguments) {
+  queue(kernel, size, gpu.starts_early, arguments...);
   increment(Counter::Launches);
 }
 
 template <class Reducer>
 void launch_stored(const Reducer& reducer, const ReductionTask& task, const Strategy& strategy,
-                   const Sink<Reducer>& sink) {
-  const auto loader = loader_for<typename Reducer::Input>(task, strategy);
+                   const Sink<Reducer>& sink, const Gpu& gpu) {
+  using Loader = StoredLoader<typename Reducer::Input>;
+  const Loader loader = loader_for<typename Reducer::Input>(task, strategy);
+  const LaunchSize size{strategy.blocks, strategy.threads, strategy.shared_bytes};
   if (const auto* rows = std::get_if<RowGeometry>(&strategy.geometry)) {
-    reduce_rows<<<strategy.blocks, strategy.threads, 0, stream()>>>(reducer, loader, *rows, sink);
+    launch_counted(reduce_rows<Reducer, Loader>, size, gpu, reducer, loader, *rows, sink);
   } else if constexpr (!reducers::WholeArraysOnly<Reducer>) {
     if (const auto* columns = std::get_if<ColumnGeometry>(&strategy.geometry)) {
-      reduce_columns<<<strategy.blocks, strategy.threads, strategy.shared_bytes, stream()>>>(
-          reducer, loader, *columns, sink);
+      launch_counted(reduce_columns<Reducer, Loader>, size, gpu, reducer, loader, *columns, sink);
     } else {
       const auto& thin = std::get<ThinGeometry>(strategy.geometry);
-      using Loader = std::remove_const_t<decltype(loader)>;
       constexpr int kFullDepth = kBatching<Reducer>.thin_elements;
       auto kernel = reduce_thin<kFullDepth, Reducer, Loader>;
       if (thin.depth == kMiddleDepth) kernel = reduce_thin<kMiddleDepth, Reducer, Loader>;
       if (thin.depth == kShallowDepth) kernel = reduce_thin<kShallowDepth, Reducer, Loader>;
-      kernel<<<strategy.blocks, strategy.threads, 0, stream()>>>(reducer, loader, thin,
-                                                                 sink.results);
+      launch_counted(kernel, size, gpu, reducer, loader, thin, sink.results);
     }
   }
-  check_launch();
 }
 
 // A tile counts positions from its own start. Block y takes span y.
@@ -70,17 +70,19 @@ __global__ void shift_positions(Partial* partials, int64_t pitch, int64_t output
 
 // See Note [Reducing tile by tile].
 template <class Reducer>
-void launch_tile(const Reducer& reducer, const TileReduction& tile, Sink<Reducer> sink) {
+void launch_tile(const Reducer& reducer, const TileReduction& tile, Sink<Reducer> sink,
+                 const Gpu& gpu) {
   sink.results = tile.task.results;
   if (sink.partials != nullptr) sink.partials += tile.first_span * sink.outputs + tile.first_output;
-  launch_stored(reducer, tile.task, tile.strategy, sink);
+  launch_stored(reducer, tile.task, tile.strategy, sink, gpu);
   if constexpr (requires { sink.partials->position; }) {
     if (tile.first_position == 0) return;
     const int64_t outputs = tile.task.plan.outputs();
     const dim3 blocks(ceil_div<int64_t>(outputs, kReduceThreads), tile.strategy.spans);
     shift_positions<<<blocks, kReduceThreads, 0, stream()>>>(sink.partials, sink.outputs, outputs,
                                                              tile.first_position);
-    check_launch();
+    check(cudaGetLastError(), "launching a reduction");
+    increment(Counter::Launches);
   }
 }
 
@@ -96,20 +98,19 @@ void launch_reduction(const Reducer& reducer, const ReductionTask& task, const G
   }
 
   if (task.producer == nullptr) {
-    launch_stored(reducer, task, strategy, sink);
+    launch_stored(reducer, task, strategy, sink, gpu);
   } else if (!gpu.kernels->reduce(*task.producer, {typeid(Reducer), kBatching<Reducer>}, strategy,
                                   &reducer, &sink)) {
     reduce_in_tiles(task, strategy, kBatching<Reducer>, gpu, scratch,
-                    [&](const TileReduction& tile) { launch_tile(reducer, tile, sink); });
+                    [&](const TileReduction& tile) { launch_tile(reducer, tile, sink, gpu); });
   }
 
   if (strategy.spans > 1) {
     const MergeGeometry merge = choose_merge(sink.outputs, strategy.spans, gpu);
     const auto blocks =
         static_cast<unsigned>(ceil_div(sink.outputs, int64_t{1} << merge.width_bits));
-    merge_spans<<<blocks, kReduceThreads, 0, stream()>>>(reducer, merge, sink.partials,
-                                                         sink.results);
-    check_launch();
+    launch_counted(merge_spans<Reducer>, {blocks, kReduceThreads}, gpu, reducer, merge,
+                   sink.partials, sink.results);
   }
 }
 

@@ -2,6 +2,7 @@
 
 // Merging partial results within a warp, within a block and across blocks. Portable to NVRTC.
 
+#include "backend/cuda/early_launch.cuh"
 #include "backend/cuda/reduce/geometry.hpp"
 #include "backend/cuda/reduce/loader.cuh"
 
@@ -59,6 +60,7 @@ template <class Reducer>
 __global__ void __launch_bounds__(kReduceThreads)
     merge_spans(const __grid_constant__ Reducer reducer, const MergeGeometry geometry,
                 const typename Reducer::Partial* __restrict__ partials, void* results) {
+  await_earlier_kernels();
   using Partial = typename Reducer::Partial;
   __shared__ Partial table[kReduceThreads];
   const int width = 1 << geometry.width_bits;

@@ -44,6 +44,7 @@ template <class Reducer, class Loader>
 __global__ void __launch_bounds__(kReduceThreads, kRowBlocksResident)
     reduce_rows(const __grid_constant__ Reducer reducer, const __grid_constant__ Loader loader,
                 const RowGeometry geometry, const Sink<Reducer> sink) {
+  await_earlier_kernels();
   constexpr int kChunk = kBatching<Reducer>.row_chunk;
   const int team_size = 1 << geometry.team_bits;
   const int member = threadIdx.x & (team_size - 1);

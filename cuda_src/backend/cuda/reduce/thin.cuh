@@ -12,6 +12,7 @@ template <int Depth, class Reducer, class Loader>
 __global__ void __launch_bounds__(kReduceThreads, kThinBlocksResident)
     reduce_thin(const __grid_constant__ Reducer reducer, const __grid_constant__ Loader loader,
                 const ThinGeometry geometry, void* results) {
+  await_earlier_kernels();
   constexpr int kOutputs = kBatching<Reducer>.thin_elements / Depth;
   const int64_t inner = geometry.inner.value();
   const int64_t block_output = int64_t{blockIdx.x} * (kOutputs * kReduceThreads);

@@ -1,0 +1,40 @@
+#pragma once
+
+// Note [Early launches]
+// From sm_90 on, a kernel may be started before the stream's last one has been retired, if it then
+// waits for that itself. That cuts a launch from 3.4 to 2.8 us of the host's time. The wait does
+// not stop the compiler from moving a read-only load ahead of it, so such loads stand under a
+// condition, as they do in any kernel that checks its bounds.
+
+#include <initializer_list>
+#include <type_traits>
+
+#include "backend/backend.hpp"
+#include "backend/cuda/driver.hpp"
+#include "backend/cuda/gpu.hpp"
+
+namespace gpuarr::cuda {
+
+struct LaunchSize {
+  unsigned blocks;
+  unsigned threads;
+  size_t shared_bytes = 0;
+};
+
+// Whether this build's kernels do wait on that card. PTX for an older one has lost the wait.
+bool can_start_early(const GpuStatus& gpu);
+
+// Of a kernel that nvcc compiled, in the current context. Loads it if need be.
+CUfunction function_of(const void* kernel);
+
+// Launches a kernel that begins with `await_earlier_kernels` on the current stream.
+void queue(CUfunction function, LaunchSize size, bool starts_early,
+           std::initializer_list<const void*> parameters);
+
+template <class... Parameters>
+void queue(void (*kernel)(Parameters...), LaunchSize size, bool starts_early,
+           const std::type_identity_t<Parameters>&... arguments) {
+  queue(function_of(reinterpret_cast<const void*>(kernel)), size, starts_early, {&arguments...});
+}
+
+}  // namespace gpuarr::cuda
