@@ -10,6 +10,7 @@ import gpuarr as ga
 from index_keys import random_cases, random_values, respelt
 from layouts import in_any_layout, peak_bytes_of
 from method_cases import BINARY, UNARY, compare, tame_array, updated
+from fusion.observing import measured
 from support import ALL_DTYPES, assert_same, random_array
 from ufunc_cases import APPROXIMATE
 
@@ -192,6 +193,17 @@ def test_at_on_windows_that_overlap_only_where_nothing_is_picked(key):
     got, want = ga.zeros(8), np.zeros(8)
     for xp, a in ((ga, got), (np, want)):
         xp.add.at(xp.lib.stride_tricks.sliding_window_view(a, 3, writeable=True), key, 1.0)
+    assert_same(got, want)
+
+
+def test_sums_of_rows_take_no_sort():
+    rows, values = np.arange(100_000) % 500, np.arange(300_000.0).reshape(-1, 3)
+    got, want = ga.zeros((500, 3)), np.zeros((500, 3))
+    operands = ga.asarray(rows), ga.asarray(values)
+    with measured() as cost:
+        ga.add.at(got, *operands)
+    np.add.at(want, rows, values)
+    assert cost.launches <= 10
     assert_same(got, want)
 
 

@@ -66,6 +66,10 @@ Array densified(const Array& array, const Dims& axis_order) {
 
 Array densified(const Array& array) { return densified(array, c_axis_order(array.ndim())); }
 
+bool is_dense_as(const Array& array, DType dtype) {
+  return array.dtype() == dtype && array.is_c_contiguous();
+}
+
 Array as_dtype(const Array& array, DType dtype) {
   return array.dtype() == dtype ? array : astype(array, dtype);
 }

@@ -36,6 +36,8 @@ Array copy(const Array& array, Order order = Order::Keep);
 // `array` itself if it is dense in that order already, and otherwise a copy that is.
 Array densified(const Array& array, const Dims& axis_order);
 Array densified(const Array& array);  // in C order
+// Whether `densified(as_dtype(array, dtype))` is `array` itself.
+bool is_dense_as(const Array& array, DType dtype);
 // `array` itself if it has that dtype already.
 Array as_dtype(const Array& array, DType dtype);
 // The operand in `dtype`; a scalar as a 0-d array on `device`.

@@ -249,26 +249,27 @@ void Graph::launch(const Fusion& fusion, std::span<const FusedView> outputs) {
   Access access(pool_, storages, outputs.size());
   const TraceRange range("evaluate");
 
-  const auto run = [&](const Dims& shape, const auto& address_of) {
+  auto operands = access.operands_of(fusion);
+  for (const FusedView& output : outputs) operands.push_back(access.address_of(output));
+  const auto run = [&](const Dims& shape, std::span<std::byte* const> firsts) {
     StrideTable strides = fusion.strides(shape);
-    SmallVector<std::byte*, kMaxOperands> operands;
-    for (const Fusion::Source& source : fusion.loaded())
-      operands.push_back(address_of(source.view));
-    for (const FusedView& output : outputs) {
-      strides.add(shape, output.strides);
-      operands.push_back(address_of(output));
-    }
+    for (const FusedView& output : outputs) strides.add(shape, output.strides);
     const IterationPlan plan = plan_iteration(shape, strides, fusion.loaded().size());
-    access.backend().run({fusion.program(), plan, operands, fusion.arguments()}, access);
+    access.backend().run({fusion.program(), plan, firsts, fusion.arguments()}, access);
   };
   if (const Rolls& rolls = fusion.rolls(); rolls.has_cuts()) {
     rolls.for_each_box([&](const Rolls::Box& box) {
-      run(box.shape, [&](const FusedView& view) {
-        return access.address_of(view) + rolls.offset_in(box, view.strides, view.roll);
-      });
+      auto firsts = operands;
+      std::byte** first = firsts.data();
+      const auto shift = [&](const FusedView& view) {
+        *first++ += rolls.offset_in(box, view.strides, view.roll);
+      };
+      for (const Fusion::Source& source : fusion.loaded()) shift(source.view);
+      std::ranges::for_each(outputs, shift);
+      run(box.shape, firsts);
     });
   } else {
-    run(fusion.shape(), [&](const FusedView& view) { return access.address_of(view); });
+    run(fusion.shape(), operands);
   }
   charge_for_recomputing(fusion, device_.type);
 }

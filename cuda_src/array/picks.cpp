@@ -246,10 +246,12 @@ int64_t operand_bytes(const Picks& picks, const Array* values) {
 }
 
 void for_each_part(const Picks& picks, const Array* values, int64_t scratch_each,
-                   const PartVisitor& visit) {
+                   const PartVisitor& visit, int64_t whole_budget) {
   const int64_t budget = std::max(operand_bytes(picks, values) / 4, int64_t{4} << 20);
   const int64_t most = std::clamp<int64_t>(budget / scratch_each, 1, INT32_MAX);
-  if (element_count(picks.index_shape) <= most) return visit(picks, values);
+  if (element_count(picks.index_shape) <= std::max(most, whole_budget / scratch_each)) {
+    return visit(picks, values);
+  }
   Picks whole = picks;
   for (AxisIndex& index : whole.indices) {
     index.positions = broadcast_to(apart_from(picks.rest, index.positions), picks.index_shape);

@@ -58,9 +58,10 @@ int64_t operand_bytes(const Picks& picks, const Array* values);
 // For a write that takes `scratch_each` bytes a position: calls `visit` with consecutive parts of
 // the picks, each of fewer than 2^31 positions, and with their values. If there is no room for a
 // part, that is found before the first. `values` broadcast to the picks' shape, or are null.
+// Picks whose scratch is within `whole_budget` bytes are one part.
 using PartVisitor = std::function<void(const Picks& part, const Array* values)>;
 void for_each_part(const Picks& picks, const Array* values, int64_t scratch_each,
-                   const PartVisitor& visit);
+                   const PartVisitor& visit, int64_t whole_budget = 0);
 
 // `values` with as many axes as `shape`, if an assignment can broadcast them to it.
 Array fit_values(const Array& values, const Dims& shape);

@@ -48,8 +48,7 @@ Array interpolate(const Array& places, const Array& xs, const Array& ys, const A
   };
   Array results = Array::empty(places.shape(), DType::Float64, places.device());
   // Places that have to be computed or converted wait where their results will go.
-  const bool are_ready = places.dtype() == DType::Float64 && places.is_c_contiguous() &&
-                         !places.storage()->is_pending();
+  const bool are_ready = is_dense_as(places, DType::Float64) && !places.storage()->is_pending();
   if (!are_ready) assign(results, places);
   const std::array inputs{doubles(xs), doubles(ys), doubles(below), doubles(above),
                           are_ready ? places : results};

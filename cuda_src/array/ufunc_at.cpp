@@ -120,16 +120,14 @@ class Update {
   Dims lengths_;
 };
 
-bool is_ready(const Array& array, DType dtype) {
-  return array.dtype() == dtype && array.is_c_contiguous();
+bool are_positions_labels(const Picks& picks) {
+  return picks.rest.size() == 1 && picks.indices.size() == 1;
 }
 
 // For each picked element, its place in C order among the indexed axes followed by the rest.
 Array labels_of(const Picks& picks) {
+  if (are_positions_labels(picks)) return as_dtype(picks.indices[0].positions, DType::Int64);
   const int64_t row = picks.rest.size();
-  if (row == 1 && picks.indices.size() == 1) {
-    return as_dtype(picks.indices[0].positions, DType::Int64);
-  }
   if (row == 1) return flat_positions(picks);
   const Array starts = apply(Ufunc::Multiply, {flat_positions(picks), integer(row)});
   const Array within = reshaped(counting(0, row, starts.device()), picks.rest.shape());
@@ -172,17 +170,13 @@ bool try_to_tally(const Picks& picks, const Array& values) {
     apply(Ufunc::Add, {target, is_integer(dtype) ? as_dtype(totals, dtype) : totals},
           {.out = {&target}});
   };
-  const bool has_labels = picks.rest.size() == 1 && picks.indices.size() == 1 &&
-                          is_ready(picks.indices[0].positions, DType::Int64);
-  const int64_t copies = (has_labels ? 0 : 1) + (is_ready(values, wide) ? 0 : 1);
-  const int64_t bytes_a_pick = picks.rest.size() * copies * itemsize(wide);
+  const bool has_labels =
+      are_positions_labels(picks) && is_dense_as(picks.indices[0].positions, DType::Int64);
+  const int64_t copies = (has_labels ? 0 : 1) + (is_dense_as(values, wide) ? 0 : 1);
   // Each part goes over all of the totals, so there is just one if its copies fit the budget.
-  const bool fits = values.size() <= INT32_MAX && values.size() * copies * itemsize(wide) <= budget;
-  if (fits) {
-    add_part(picks, &values);
-  } else {
-    for_each_part(picks, &values, std::max<int64_t>(bytes_a_pick, picks.rest.size()), add_part);
-  }
+  const int64_t bytes_a_value = std::max<int64_t>(copies * itemsize(wide), 1);
+  for_each_part(picks, &values, picks.rest.size() * bytes_a_value, add_part,
+                std::min(budget, INT32_MAX * bytes_a_value));
   return true;
 }
 

@@ -153,6 +153,25 @@ def test_a_write_that_reads_the_same_view_needs_no_temporary(write, hosts, array
     assert_same(arrays[0], hosts[0])
 
 
+def test_a_scalar_goes_through_a_whole_mask_in_one_pass(hosts, arrays):
+    (a, b), (want, host_b) = arrays, hosts
+    with measured() as cost:
+        a[a > b] = 7
+    want[want > host_b] = 7
+    assert cost.launches == 1
+    assert_same(a, want)
+
+
+def test_interp_is_one_pass_beside_that_of_its_places(hosts, arrays):
+    xs, ys = np.linspace(-9, 9, 5), np.arange(5.0) ** 2
+    table = ga.asarray(xs), ga.asarray(ys)
+    with measured() as cost:
+        got = ga.interp(arrays[0] * 2, *table)
+    assert cost.launches == 2
+    assert cost.peak_bytes < got.nbytes + SCRATCH
+    assert_same(got, np.interp(hosts[0] * 2, xs, ys))
+
+
 def test_a_stencil_takes_one_temporary(hosts, arrays):
     def smooth(u):
         u[1:-1, 1:-1] = 0.25 * (u[:-2, 1:-1] + u[2:, 1:-1] + u[1:-1, :-2] + u[1:-1, 2:])
