@@ -17,7 +17,7 @@ WORKLOADS = {
     ].items()
 }
 # Some of their results start as `np.zeros` or `np.array`, which gives NumPy's own arrays.
-CREATE_A_RESULT = {"logistic", "registration", "tomography", "hot_plate", "escape"}
+CREATE_A_RESULT = {"logistic", "registration", "tomography", "hot_plate", "escape", "deconvolve"}
 
 
 @pytest.mark.parametrize("xp", [ga, np], ids=["gpuarr", "numpy"])

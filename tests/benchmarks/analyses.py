@@ -206,6 +206,79 @@ def diffusion(xp, steps):
     return msd, reach.max(axis=1), xp.cos(turns).mean(axis=0)
 
 
+def make_blurred(scale):
+    side = {"small": 32, "gpu": 2048}[scale]
+    y, x = np.ogrid[:side, :side]
+    psf = np.exp(-((x - side / 2) ** 2 + (y - side / 2) ** 2) / 8)
+    return np.random.default_rng(0).poisson(50, (side, side)).astype(np.uint16), psf / psf.sum()
+
+
+def deconvolve(xp, image, psf):
+    """Richardson and Lucy's iteration, with a penalty on total variation."""
+    otf = xp.fft.rfft2(xp.fft.ifftshift(psf))
+    estimate = xp.full(image.shape, float(image.mean()))
+    for _ in range(20):
+        ratio = image / xp.maximum(xp.fft.irfft2(xp.fft.rfft2(estimate) * otf), 1e-6)
+        gy, gx = xp.gradient(estimate)
+        size = xp.sqrt(gx**2 + gy**2) + 1
+        bend = xp.gradient(gx / size, axis=1) + xp.gradient(gy / size, axis=0)
+        estimate *= xp.fft.irfft2(xp.fft.rfft2(ratio) * otf.conj()) / (1 - 0.002 * bend)
+    return (estimate,)
+
+
+def make_voxels(scale):
+    times, voxels = {"small": (40, 100), "gpu": (300, 200_000)}[scale]
+    rng = np.random.default_rng(2)
+    signal = rng.normal(100, 2, (times, voxels)).astype(np.float32)
+    return (
+        signal,
+        rng.normal(size=(times, 6)),
+        np.stack([rng.permutation(times) for _ in range(10)]),
+    )
+
+
+def voxel_model(xp, signal, design, orders):
+    """A linear model of each voxel, with a permutation test."""
+    signal, peaks = (signal - signal.mean(0)) / signal.std(0), []
+    for order in orders:
+        x = design[order]
+        beta = xp.linalg.pinv(x) @ signal
+        residual = signal - x @ beta
+        t = beta[0] / xp.sqrt((residual**2).sum(0) / (len(signal) - 6))
+        peaks.append(xp.abs(t).max())
+    return t, xp.stack(peaks)
+
+
+def make_light_curve(scale):
+    count, frequencies = {"small": (60, 50), "gpu": (4000, 20_000)}[scale]
+    rng = np.random.default_rng(4)
+    times = np.sort(rng.uniform(0, 100, count))
+    return times, np.sin(3 * times) + rng.normal(size=count), np.linspace(0.1, 10, frequencies)
+
+
+def periodogram(xp, times, flux, frequencies):
+    """Lomb and Scargle's, for uneven samples."""
+    flux, phase = flux - flux.mean(), frequencies[:, None] * times
+    delay = xp.arctan2(xp.sin(2 * phase).sum(1), xp.cos(2 * phase).sum(1)) / 2
+    c, s = xp.cos(phase - delay[:, None]), xp.sin(phase - delay[:, None])
+    return ((c @ flux) ** 2 / (c**2).sum(1) + (s @ flux) ** 2 / (s**2).sum(1),)
+
+
+def make_collisions(scale):
+    shape, rng = ({"small": 2000, "gpu": 20_000_000}[scale], 2), np.random.default_rng(5)
+    tracks = rng.exponential(20, shape), rng.normal(0, 2, shape), rng.uniform(-3, 3, shape)
+    return tuple(each.astype(np.float32) for each in tracks)
+
+
+def dimuon(xp, pt, eta, phi):
+    """The masses of the pairs of muons that pass some cuts."""
+    keep = (pt > 10).all(axis=1) & (xp.abs(eta) < 2.4).all(axis=1)
+    pt, eta, phi = pt[keep], eta[keep], phi[keep]
+    opening = xp.cosh(eta[:, 0] - eta[:, 1]) - xp.cos(phi[:, 0] - phi[:, 1])
+    mass = xp.sqrt(2 * pt.prod(axis=1) * opening)
+    return xp.histogram(mass, 100, (0, 200))[0] * 1.0, xp.percentile(mass, [16, 50, 84])
+
+
 WORKLOADS = {
     "line_survey": (make_spectra, line_survey, 1e-9),
     "logistic": (make_cohort, logistic, 1e-8),
@@ -217,4 +290,8 @@ WORKLOADS = {
     "mixture": (make_mixture, mixture, 1e-8),
     "tomography": (make_scan, tomography, 1e-9),
     "diffusion": (make_tracks, diffusion, 1e-3),
+    "deconvolve": (make_blurred, deconvolve, 1e-8),
+    "voxel_model": (make_voxels, voxel_model, 1e-3),
+    "periodogram": (make_light_curve, periodogram, 1e-8),
+    "dimuon": (make_collisions, dimuon, 1e-3),
 }

@@ -6,8 +6,11 @@ process, with the compiler off. Uploading the operands creates the context, befo
 
 import functools
 import json
+import pickle
 import sys
+import tempfile
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any
 
 import gpuarr as ga
@@ -34,24 +37,35 @@ def run_first_calls(
     ours = Gpuarr(device)
     for group in _GROUPS:
         chosen = [(i, case) for i, case in enumerate(cases_of(group, scale)) if selects(case.title)]
-        samples = Samples([case for _, case in chosen if is_available(case, ours)])
         # Starting a process takes as long at any scale.
-        for index, case in chosen if scale is Scale.FULL else chosen[:1]:
+        chosen = chosen if scale is Scale.FULL else chosen[:1]
+        runnable = [case for _, case in chosen if is_available(case, ours)]
+        samples = Samples(runnable)
+        answers = compute_answers(runnable, samples) if check else {}
+        for index, case in chosen:
             row = Row(case.operation, case.title, available=is_available(case, ours))
             if row.available:
                 try:
                     row.seconds[BASELINE] = _time_interpreted(case, samples, ours)
-                    first = run_child(__name__, device, [group, index, scale.value, check])
+                    _measure(
+                        row, case, device, [group, index, scale.value], answers.get(case.answer)
+                    )
                 except Exception as error:
                     row.failures[OURS] = describe_error(error)
-                else:
-                    row.seconds[OURS], row.fault = first["seconds"], first["fault"]
-                    row.checked = check
             yield row
 
 
 def milliseconds_waited(row: Row) -> float | None:
     return 1e3 * (row.seconds[OURS] - row.seconds[BASELINE]) if OURS in row.seconds else None
+
+
+def _measure(row: Row, case: Case, device: str, which: list[Any], answer: Any) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        file = None if answer is None else str(Path(folder, "result"))
+        row.seconds[OURS] = run_child(__name__, device, [*which, file])
+        if file is not None:
+            with open(file, "rb") as result:
+                row.fault, row.checked = judge(case, pickle.load(result), answer), True
 
 
 def _bound(case: Case, samples: Samples, ours: Gpuarr) -> Callable[[], Any]:
@@ -67,15 +81,14 @@ def _time_interpreted(case: Case, samples: Samples, ours: Gpuarr) -> float:
         ga.config.jit = mode
 
 
-def _time_first_call(group: str, index: int, scale: str, check: bool) -> dict[str, Any]:
+def _time_first_call(group: str, index: int, scale: str, result_file: str | None) -> float:
     case = cases_of(group, Scale(scale))[index]
-    ours, samples = Gpuarr(str(ga.default_device())), Samples([case])
-    seconds, result = timed(_bound(case, samples, ours), ours.wait)
-    fault = None
-    if check:
-        answer = compute_answers([case], samples)[case.answer]
-        fault = judge(case, result_on_host(result, ours), answer)
-    return {"seconds": seconds, "fault": fault}
+    ours = Gpuarr(str(ga.default_device()))
+    seconds, result = timed(_bound(case, Samples([case]), ours), ours.wait)
+    if result_file is not None:
+        with open(result_file, "wb") as file:
+            pickle.dump(result_on_host(result, ours), file, pickle.HIGHEST_PROTOCOL)
+    return seconds
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ A file of programs has a dict ``WORKLOADS`` of ``(make, run, rtol)``. ``make("sm
 to each result's largest element. Each library runs each program in a process of its own.
 """
 
+import copy
 import functools
 import json
 import pickle
@@ -14,7 +15,7 @@ import sys
 import tempfile
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,7 @@ from .case import Scale
 from .children import run_child
 from .libraries import RIVALS, Gpuarr, describe_error
 from .results import OURS, Row
+from .threads import map_parallel
 from .timing import timed
 
 DEFAULT_FILES = [Path(__file__).with_name(name) for name in ("analyses.py", "simulations.py")]
@@ -42,8 +44,19 @@ def find_fault(results: Sequence[np.ndarray], answers: Sequence[np.ndarray], rto
     return None
 
 
+@dataclass(frozen=True)
+class _Program:
+    """A program with its inputs, and with NumPy's results unless they go unchecked."""
+
+    file: Path
+    name: str
+    inputs: Sequence[np.ndarray]
+    answers: Sequence[np.ndarray] | None
+    rtol: float
+
+
 def run_programs(
-    file: Path,
+    files: Sequence[Path],
     device: str,
     rivals: Sequence[str],
     scale: Scale,
@@ -51,34 +64,52 @@ def run_programs(
     selects: Callable[[str], bool],
 ) -> Iterator[tuple[Row, Row]]:
     """Yield the warm and the first run of each program."""
-    for name, (make, run, rtol) in runpy.run_path(str(file))["WORKLOADS"].items():
-        if not selects(name):
-            continue
+
+    def prepare(entry: tuple[Path, str, Any]) -> _Program:
+        file, name, (make, run, rtol) = entry
         inputs = make("gpu" if scale is Scale.FULL else "small")
-        warm = Row(name, name, checked=check)
-        first_seconds = {}
-        with tempfile.TemporaryDirectory() as folder:
-            Path(folder, "inputs").write_bytes(pickle.dumps(inputs))
-            for library in (OURS, *rivals):
-                try:
-                    times = run_child(__name__, device, [str(file), name, library, folder])
-                except Exception as error:
-                    warm.failures[library] = describe_error(error)
-                else:
-                    first_seconds[library], warm.seconds[library] = times
-            if check and OURS in warm.seconds:
-                with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-                    answers = run(np, *inputs)
-                runs = pickle.loads(Path(folder, OURS).read_bytes())
-                faults = (find_fault(results, answers, rtol) for results in runs)
-                warm.fault = next(filter(None, faults), None)
-        yield warm, replace(warm, seconds=first_seconds)
+        # A program may write to its inputs.
+        answers = run(np, *copy.deepcopy(inputs)) if check else None
+        return _Program(file, name, inputs, answers, rtol)
+
+    entries = [
+        (file, name, workload)
+        for file in files
+        for name, workload in runpy.run_path(str(file))["WORKLOADS"].items()
+        if selects(name)
+    ]
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        programs = map_parallel(prepare, entries)
+    for program in programs:
+        yield _measure(program, device, rivals)
+
+
+def _measure(program: _Program, device: str, rivals: Sequence[str]) -> tuple[Row, Row]:
+    warm = Row(program.name, program.name, checked=program.answers is not None)
+    first_seconds = {}
+    with tempfile.TemporaryDirectory() as folder:
+        with Path(folder, "inputs").open("wb") as inputs:
+            pickle.dump(program.inputs, inputs, pickle.HIGHEST_PROTOCOL)
+        for library in (OURS, *rivals):
+            arguments = [str(program.file), program.name, library, folder]
+            try:
+                first_seconds[library], warm.seconds[library] = run_child(
+                    __name__, device, arguments
+                )
+            except Exception as error:
+                warm.failures[library] = describe_error(error)
+        if program.answers is not None and OURS in warm.seconds:
+            runs = pickle.loads(Path(folder, OURS).read_bytes())
+            faults = (find_fault(results, program.answers, program.rtol) for results in runs)
+            warm.fault = next(filter(None, faults), None)
+    return warm, replace(warm, seconds=first_seconds)
 
 
 def _time_program(file: str, name: str, library_name: str, folder: str) -> list[float]:
     kind = Gpuarr if library_name == OURS else RIVALS[library_name]
     library = kind(str(ga.default_device()))
-    inputs = map(library.upload, pickle.loads(Path(folder, "inputs").read_bytes()))
+    with Path(folder, "inputs").open("rb") as stored:
+        inputs = map(library.upload, pickle.load(stored))
     call = functools.partial(runpy.run_path(file)["WORKLOADS"][name][1], library.xp, *inputs)
     library.wait([])
 

@@ -58,6 +58,7 @@ def random_values(population: Population, size: int) -> np.ndarray:
     """Return integers over their whole range, or floats uniform in [0, 1).
 
     float16 is uniform in [-1, 1), since a long sum of positive values would overflow it.
+    A smaller `size` gives the beginning of the same values.
     """
     values = np.empty(size, population.dtype)
 
@@ -77,7 +78,7 @@ def random_values(population: Population, size: int) -> np.ndarray:
             components = part.view(part.real.dtype)
             generator.random(dtype=components.dtype, out=components)
         if population.with_nans:
-            part[generator.integers(part.size, size=int(part.size * _NAN_FRACTION))] = np.nan
+            part[np.abs(part) < _NAN_FRACTION] = np.nan
 
     map_chunks(fill, size)
     return values

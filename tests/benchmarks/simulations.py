@@ -166,6 +166,45 @@ def lattice(xp, f, wall):
     return rho, xp.gradient(uy, axis=1) - xp.gradient(ux, axis=0)
 
 
+def make_network(scale):
+    count, rng = {"small": 50, "gpu": 500_000}[scale], np.random.default_rng(1)
+    starts = np.repeat(np.arange(count), 6)
+    return rng.normal(size=(count, 3)), starts, (starts + rng.integers(1, 40, starts.size)) % count
+
+
+def springs(xp, nodes, starts, ends):
+    """A network of springs relaxes."""
+    for _ in range(10):
+        span = nodes[ends] - nodes[starts]
+        length = xp.linalg.norm(span, axis=1, keepdims=True)
+        pull, force = (length - 1) * span / length, xp.zeros_like(nodes)
+        xp.add.at(force, starts, pull)
+        xp.add.at(force, ends, -pull)
+        nodes = nodes + 0.02 * force
+    return (nodes,)
+
+
+def make_room(scale):
+    side = {"small": 12, "gpu": 256}[scale]
+    return (1 + np.random.default_rng(3).random((side, side, side), np.float32),)
+
+
+def acoustics(xp, speed):
+    """Sound from a point, on a staggered grid."""
+    p, vx, vy, vz = (xp.zeros_like(speed) for _ in range(4))
+    middle, inner = len(speed) // 2, np.s_[1:, 1:, 1:]
+    for step in range(20):
+        p[middle, middle, middle] += np.float32(np.sin(step / 3))
+        vx[:-1] -= 0.2 * xp.diff(p, axis=0)
+        vy[:, :-1] -= 0.2 * xp.diff(p, axis=1)
+        vz[:, :, :-1] -= 0.2 * xp.diff(p, axis=2)
+        outflow = (
+            vx[inner] - vx[:-1, 1:, 1:] + vy[inner] - vy[1:, :-1, 1:] + vz[inner] - vz[1:, 1:, :-1]
+        )
+        p[inner] -= 0.2 * speed[inner] ** 2 * outflow
+    return (p,)
+
+
 WORKLOADS = {
     "ripples": (make_pond, ripples, 1e-4),
     "orbits": (make_cluster, orbits, 1e-9),
@@ -175,4 +214,6 @@ WORKLOADS = {
     "escape": (make_plane, escape, 0),
     "plasma": (make_plasma, plasma, 1e-7),
     "lattice": (make_channel, lattice, 1e-9),
+    "springs": (make_network, springs, 1e-8),
+    "acoustics": (make_room, acoustics, 1e-4),
 }

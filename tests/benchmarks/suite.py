@@ -25,7 +25,6 @@ from .timing import Effort
 from .transfer import run_transfers
 
 _GPU_RIVALS = ("cupy", "torch", "jax")
-_PROGRAM_GROUPS = ("programs", "first-run")
 
 
 @dataclass(frozen=True)
@@ -74,9 +73,8 @@ class Suite:
                 self._run_pauses()
             elif group == "first-call":
                 self._run_first_calls()
-            elif group in _PROGRAM_GROUPS:
-                rows = (pair[_PROGRAM_GROUPS.index(group)] for pair in self._program_rows)
-                self._report.add_group(group, rows, self._program_rivals())
+            elif group in ("programs", "first-run"):
+                self._report.add_group(group, self._program_rows[group], self._program_rivals())
             elif group == "cpu":
                 self._report.add_group(group, self._cpu_rows(cases[group]), [Library.name])
             else:
@@ -178,16 +176,20 @@ class Suite:
         return [name for name in names if self._load(RIVALS[name])]
 
     @functools.cached_property
-    def _program_rows(self) -> list[tuple[Row, Row]]:
-        options, rivals = self._options, self._program_rivals()
+    def _program_rows(self) -> dict[str, Iterator[Row]]:
+        """Both groups come from the same processes, which the first of them starts."""
+        options = self._options
         self._ours.release_cache()
-        return [
-            pair
-            for file in options.programs
-            for pair in run_programs(
-                file, self._device, rivals, options.scale, options.check, options.selects
-            )
-        ]
+        pairs = run_programs(
+            options.programs,
+            self._device,
+            self._program_rivals(),
+            options.scale,
+            options.check,
+            options.selects,
+        )
+        warm, first = itertools.tee(pairs)
+        return {"programs": (row for row, _ in warm), "first-run": (row for _, row in first)}
 
     def _run_pauses(self) -> None:
         options = self._options

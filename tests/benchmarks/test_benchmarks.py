@@ -99,15 +99,21 @@ def test_a_first_call_has_a_process_and_an_empty_cache_of_its_own(monkeypatch):
     def run(command, env, **options):
         children.append((env["GPUARR_JIT"], env["GPUARR_CACHE_DIR"]))
         assert not any(Path(env["GPUARR_CACHE_DIR"]).iterdir())
-        return subprocess.CompletedProcess(command, 0, json.dumps({"seconds": 9.0, "fault": None}))
+        return subprocess.CompletedProcess(command, 0, "9.0")
 
     monkeypatch.setattr(subprocess, "run", run)
     monkeypatch.setattr(first_call, "_time_interpreted", lambda *_: 8.975)
-    rows = list(first_call.run_first_calls("cpu", Scale.FULL, True, lambda title: "a+b " in title))
+    rows = list(first_call.run_first_calls("cpu", Scale.FULL, False, lambda title: "a+b " in title))
     assert [jit for jit, _ in children] == ["background"] * len(rows)
     assert len({cache for _, cache in children}) == len(children)
     verdict = TARGETS["first-call"][0].judge(rows)
     assert (verdict.holds, verdict.value) == (False, pytest.approx(25))
+
+
+def test_a_wrong_first_call_fails_the_run(monkeypatch, capsys):
+    monkeypatch.setattr(np, "exp", np.expm1)  # for the answer, and not in the child
+    assert main(["first-call", "--only", "exp(a)", *SMALL]) == 1
+    assert "WRONG exp(a)" in capsys.readouterr().out
 
 
 def test_a_rivals_failure_stays_in_its_cell(monkeypatch, capsys):
