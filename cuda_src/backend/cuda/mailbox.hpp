@@ -9,8 +9,9 @@
 
 namespace gpuarr::cuda {
 
-// Pinned memory through which single numbers reach the host. A launch and the download of its
-// result take 8.7 us this way, 10.8 if the driver does the waiting, and 12.8 to pageable memory.
+// Pinned memory through which single numbers reach the host. A kernel writes them there while the
+// host watches. On an H100, `float(a.sum())` takes 12 to 14 us this way and 13 to 21 with a copy
+// in the kernel's place. Letting the driver wait adds 2 us, and pageable memory 2 more.
 class Mailbox {
  public:
   Mailbox(CUcontext context, const Gpu& gpu);

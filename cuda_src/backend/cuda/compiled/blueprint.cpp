@@ -251,11 +251,9 @@ void describe_chunks(Blueprint::Form& form, const Walk& walk, const Batching& ba
 
 }  // namespace
 
-std::string Blueprint::key() const {
+void Blueprint::write_key(std::string& key) const {
   const std::array<uint64_t, 2> head{reinterpret_cast<uintptr_t>(reducer), layouts.size()};
-  std::string key;
-  key.reserve(sizeof(form) + sizeof(head) + sizeof(Layout) * layouts.size() +
-              sizeof(Instruction) * program.instructions.size());
+  key.clear();
   const auto append = [&]<class T>(const T* values, size_t count) {
     static_assert(std::has_unique_object_representations_v<T>);
     key.append(reinterpret_cast<const char*>(values), count * sizeof(T));
@@ -264,7 +262,6 @@ std::string Blueprint::key() const {
   append(head.data(), head.size());
   append(layouts.data(), layouts.size());
   append(program.instructions.data(), program.instructions.size());
-  return key;
 }
 
 std::optional<CompiledLaunch> plan_launch(const ElementwiseTask& task) {

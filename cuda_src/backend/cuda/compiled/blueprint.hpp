@@ -41,7 +41,8 @@ struct Blueprint {
   Form form{};
   SmallVector<Layout, kMaxOperands> layouts{};  // of the operands that have pointers
 
-  std::string key() const;
+  // Into a string that is used again, which saves an allocation at every launch.
+  void write_key(std::string& key) const;
 };
 
 struct CompiledLaunch {

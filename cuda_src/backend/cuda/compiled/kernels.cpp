@@ -82,7 +82,8 @@ bool CompiledKernels::reduce(const Producer& producer, const ReducerInfo& info,
 CUfunction CompiledKernels::find(const CompiledLaunch& launch) {
   const std::lock_guard lock(mutex_);
   forget_cold_programs();
-  Entry& entry = entries_[launch.blueprint.key()];
+  launch.blueprint.write_key(key_);
+  Entry& entry = entries_[key_];
   if (entry.function == nullptr && launch.blueprint.program.calls_formula) {
     const auto job = compiler::compile_now(write_source(launch.blueprint), architecture_);
     entry.function = load_function(job->image, job->symbol);

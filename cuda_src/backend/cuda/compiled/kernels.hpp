@@ -41,6 +41,7 @@ class CompiledKernels {
   int architecture_;
   bool starts_early_;
   std::mutex mutex_;
+  std::string key_;
   std::unordered_map<std::string, Entry> entries_;
   size_t kept_entries_ = 0;  // after cold ones were last forgotten
 };
