@@ -1,109 +1,25 @@
-"""Every ufunc of the core's table, under each name that NumPy has for it.
+"""Every ufunc of the core's table, under each name that NumPy has for it."""
 
-They are spelt out for editors and type checkers. A test holds the list to the table.
-"""
+from gpuarr._core import UFUNCS
 
-from gpuarr._core import UFUNCS as _TABLE
+_ALIASES = {
+    "abs": "absolute",
+    "acos": "arccos",
+    "acosh": "arccosh",
+    "asin": "arcsin",
+    "asinh": "arcsinh",
+    "atan": "arctan",
+    "atan2": "arctan2",
+    "atanh": "arctanh",
+    "bitwise_invert": "invert",
+    "bitwise_left_shift": "left_shift",
+    "bitwise_not": "invert",
+    "bitwise_right_shift": "right_shift",
+    "conj": "conjugate",
+    "mod": "remainder",
+    "pow": "power",
+    "true_divide": "divide",
+}
 
-absolute = _TABLE["absolute"]
-add = _TABLE["add"]
-arccos = _TABLE["arccos"]
-arccosh = _TABLE["arccosh"]
-arcsin = _TABLE["arcsin"]
-arcsinh = _TABLE["arcsinh"]
-arctan = _TABLE["arctan"]
-arctan2 = _TABLE["arctan2"]
-arctanh = _TABLE["arctanh"]
-bitwise_and = _TABLE["bitwise_and"]
-bitwise_count = _TABLE["bitwise_count"]
-bitwise_or = _TABLE["bitwise_or"]
-bitwise_xor = _TABLE["bitwise_xor"]
-cbrt = _TABLE["cbrt"]
-ceil = _TABLE["ceil"]
-conjugate = _TABLE["conjugate"]
-copysign = _TABLE["copysign"]
-cos = _TABLE["cos"]
-cosh = _TABLE["cosh"]
-deg2rad = _TABLE["deg2rad"]
-degrees = _TABLE["degrees"]
-divide = _TABLE["divide"]
-divmod = _TABLE["divmod"]
-equal = _TABLE["equal"]
-exp = _TABLE["exp"]
-exp2 = _TABLE["exp2"]
-expm1 = _TABLE["expm1"]
-fabs = _TABLE["fabs"]
-float_power = _TABLE["float_power"]
-floor = _TABLE["floor"]
-floor_divide = _TABLE["floor_divide"]
-fmax = _TABLE["fmax"]
-fmin = _TABLE["fmin"]
-fmod = _TABLE["fmod"]
-frexp = _TABLE["frexp"]
-gcd = _TABLE["gcd"]
-greater = _TABLE["greater"]
-greater_equal = _TABLE["greater_equal"]
-heaviside = _TABLE["heaviside"]
-hypot = _TABLE["hypot"]
-invert = _TABLE["invert"]
-isfinite = _TABLE["isfinite"]
-isinf = _TABLE["isinf"]
-isnan = _TABLE["isnan"]
-lcm = _TABLE["lcm"]
-ldexp = _TABLE["ldexp"]
-left_shift = _TABLE["left_shift"]
-less = _TABLE["less"]
-less_equal = _TABLE["less_equal"]
-log = _TABLE["log"]
-log10 = _TABLE["log10"]
-log1p = _TABLE["log1p"]
-log2 = _TABLE["log2"]
-logaddexp = _TABLE["logaddexp"]
-logaddexp2 = _TABLE["logaddexp2"]
-logical_and = _TABLE["logical_and"]
-logical_not = _TABLE["logical_not"]
-logical_or = _TABLE["logical_or"]
-logical_xor = _TABLE["logical_xor"]
-maximum = _TABLE["maximum"]
-minimum = _TABLE["minimum"]
-modf = _TABLE["modf"]
-multiply = _TABLE["multiply"]
-negative = _TABLE["negative"]
-nextafter = _TABLE["nextafter"]
-not_equal = _TABLE["not_equal"]
-positive = _TABLE["positive"]
-power = _TABLE["power"]
-rad2deg = _TABLE["rad2deg"]
-radians = _TABLE["radians"]
-reciprocal = _TABLE["reciprocal"]
-remainder = _TABLE["remainder"]
-right_shift = _TABLE["right_shift"]
-rint = _TABLE["rint"]
-sign = _TABLE["sign"]
-signbit = _TABLE["signbit"]
-sin = _TABLE["sin"]
-sinh = _TABLE["sinh"]
-spacing = _TABLE["spacing"]
-sqrt = _TABLE["sqrt"]
-square = _TABLE["square"]
-subtract = _TABLE["subtract"]
-tan = _TABLE["tan"]
-tanh = _TABLE["tanh"]
-trunc = _TABLE["trunc"]
-
-abs = absolute
-acos = arccos
-acosh = arccosh
-asin = arcsin
-asinh = arcsinh
-atan = arctan
-atan2 = arctan2
-atanh = arctanh
-bitwise_invert = invert
-bitwise_left_shift = left_shift
-bitwise_not = invert
-bitwise_right_shift = right_shift
-conj = conjugate
-mod = remainder
-pow = power
-true_divide = divide
+globals().update(UFUNCS, **{alias: UFUNCS[name] for alias, name in _ALIASES.items()})
+__all__ = [*UFUNCS, *_ALIASES]

@@ -1,4 +1,4 @@
-"""Prints docs/coverage.md, which a test holds to the code: python -m tests.coverage_page."""
+"""The text of docs/coverage.md; see generated.py."""
 
 import textwrap
 
@@ -10,7 +10,7 @@ from gpuarr import _absent
 INTRODUCTION = """\
 # Coverage of NumPy
 
-Generated from the code by `python -m tests.coverage_page > docs/coverage.md`.
+Generated from the code by `python tests/generated.py`.
 [Differences](differences.md) says where a name behaves otherwise than in NumPy.
 """
 ON_DEVICE = "On the device"
@@ -84,7 +84,3 @@ def page():
         f"`ndarray` has all of NumPy's methods and attributes but {listed(ABSENT_METHODS)}."
     )
     return "\n\n".join(parts) + "\n"
-
-
-if __name__ == "__main__":
-    print(page(), end="")

@@ -1,4 +1,4 @@
-"""Prints docs/reference.md, which a test holds to the code: python -m tests.reference_page.
+"""The text of docs/reference.md; see generated.py.
 
 Nothing printed may depend on the version of Python or NumPy. So signatures lose their annotations,
 docstrings their layout, and names are listed here rather than found by comparing with NumPy.
@@ -19,7 +19,7 @@ INTRODUCTION = """\
 Every public name that NumPy lacks, with `import gpuarr as ga`. `help()` says more about each, and
 [Coverage](coverage.md) lists NumPy's own.
 
-Generated from the code by `python -m tests.reference_page > docs/reference.md`."""
+Generated from the code by `python tests/generated.py`."""
 
 # These take the arguments of NumPy's functions, or of Python's float, so a list is enough.
 FUNCTIONS_AS_METHODS = [
@@ -168,7 +168,3 @@ def page():
     table = [f"| `{call}` | {listed(fields(result))} |" for call, result in RESULTS.items()]
     parts.append("\n".join(["| Of | Attributes |", "|---|---|", *table]))
     return "\n\n".join(parts) + "\n"
-
-
-if __name__ == "__main__":
-    print(page(), end="")

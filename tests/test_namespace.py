@@ -11,7 +11,7 @@ import pytest
 import gpuarr as ga
 import gpuarr.dask
 import newest_numpy
-from coverage_page import ABSENT_METHODS, BEYOND_NUMPY, SUBMODULES, page
+from coverage_page import ABSENT_METHODS, BEYOND_NUMPY, SUBMODULES
 
 pytestmark = pytest.mark.no_device
 
@@ -40,10 +40,7 @@ def test_numpys_submodules_are_complete(name):
     assert set(getattr(np, name).__all__) <= set(getattr(ga, name).__all__)
 
 
-def test_every_row_of_the_table_is_spelt_out_for_editors():
-    source = ast.parse(inspect.getsource(ga._ufuncs))
-    assigned = {node.targets[0].id for node in source.body if isinstance(node, ast.Assign)}
-    assert assigned == {name for name in ga.__all__ if isinstance(getattr(ga, name), ga.ufunc)}
+def test_every_row_of_the_table_is_public():
     for name, function in ga._core.UFUNCS.items():
         assert getattr(ga, name) is function
 
@@ -56,10 +53,6 @@ def test_each_of_numpys_names_is_there_or_explained():
 
 def test_the_array_has_numpys_methods():
     assert sorted(set(public_names(np.ndarray)) - set(dir(ga.ndarray))) == ABSENT_METHODS
-
-
-def test_the_coverage_page_is_current():
-    assert (Path(__file__).parents[1] / "docs" / "coverage.md").read_text() == page()
 
 
 def our_callables():

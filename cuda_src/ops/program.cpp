@@ -62,23 +62,10 @@ size_t source_count(const Instruction& instruction) {
 int cost_of(const Instruction& instruction) {
   if (instruction.opcode == Opcode::Call) return 8;  // a guess
   if (instruction.opcode != Opcode::Apply) return instruction.opcode == Opcode::Cast ? 1 : 0;
-  switch (instruction.ufunc) {
-    case Ufunc::Divide:
-    case Ufunc::Reciprocal:
-    case Ufunc::Sqrt:
-      return 8;
-    case Ufunc::Absolute:
-    case Ufunc::Sign:
-      return is_complex(instruction.dtype) ? 16 : 1;
-    default:
-      // The table's rows for division, those from the exponentials to hypot, and SciPy's.
-      const auto is_among = [&](Ufunc first, Ufunc last) {
-        return first <= instruction.ufunc && instruction.ufunc <= last;
-      };
-      const bool is_costly = is_among(Ufunc::FloorDivide, Ufunc::Lcm) ||
-                             is_among(Ufunc::Power, Ufunc::Hypot) || is_special(instruction.ufunc);
-      return is_costly ? 16 : 1;
-  }
+  const bool takes_magnitude =
+      is_complex(instruction.dtype) &&
+      (instruction.ufunc == Ufunc::Absolute || instruction.ufunc == Ufunc::Sign);
+  return info_of(takes_magnitude ? Ufunc::Hypot : instruction.ufunc).cost;
 }
 
 Term ProgramBuilder::load(DType dtype) {

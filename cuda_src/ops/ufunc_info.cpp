@@ -39,19 +39,20 @@ template <Ufunc U>
 constexpr LoopList kLoops = list_loops<U>();
 
 constexpr UfuncInfo describe(const char* name, const char* summary, LoopRule rule,
-                             Identity identity, const LoopList& list) {
+                             Identity identity, int cost, const LoopList& list) {
   return {name,
           summary,
           list.input_count,
           list.output_count,
           rule,
           identity,
+          cost,
           {list.loops.data(), list.size}};
 }
 
 constexpr std::array kInfos = {
-#define GA_INFO(Name, functor, dtypes, rule, identity, summary) \
-  describe(#functor, summary, LoopRule::rule, Identity::identity, kLoops<Ufunc::Name>),
+#define GA_INFO(Name, functor, dtypes, rule, identity, cost, summary) \
+  describe(#functor, summary, LoopRule::rule, Identity::identity, cost, kLoops<Ufunc::Name>),
     GA_FOR_EACH_UFUNC(GA_INFO)
 #undef GA_INFO
 };
@@ -66,6 +67,13 @@ const Loop* find_loop(Ufunc ufunc, DType dtype) {
   const std::span<const Loop> loops = info_of(ufunc).loops;
   const auto found = std::ranges::find(loops, dtype, &Loop::dtype);
   return found == loops.end() ? nullptr : &*found;
+}
+
+bool is_special(Ufunc ufunc) {
+#define GA_ENUMERATOR(Name, ...) Ufunc::Name,
+  constexpr std::array kSpecial{GA_FOR_EACH_SPECIAL_UFUNC(GA_ENUMERATOR)};
+#undef GA_ENUMERATOR
+  return std::ranges::count(kSpecial, ufunc) > 0;
 }
 
 bool is_reorderable(Ufunc ufunc) {

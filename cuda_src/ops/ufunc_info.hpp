@@ -26,6 +26,7 @@ struct UfuncInfo {
   int output_count;
   LoopRule rule;
   Identity identity;
+  int cost;                     // in additions
   std::span<const Loop> loops;  // from the smallest dtype
 };
 
@@ -34,6 +35,9 @@ const UfuncInfo& info_of(Ufunc ufunc);
 
 // Null if there is none.
 const Loop* find_loop(Ufunc ufunc, DType dtype);
+
+// Whether it is SciPy's rather than NumPy's.
+bool is_special(Ufunc ufunc);
 
 // Whether the operands of a binary ufunc may be taken in any order, rounding aside.
 bool is_reorderable(Ufunc ufunc);
