@@ -69,8 +69,7 @@ def array_equiv(a1: Any, a2: Any) -> bool:
     if (arrays := _numbers(a1, a2)) is None:
         return np.array_equiv(to_host(a1), to_host(a2))
     x, y = arrays
-    try:
-        np.broadcast_shapes(x.shape, y.shape)
-    except ValueError:
+    # NumPy's broadcast_shapes stops at 32 dimensions.
+    if any(m != n and 1 not in (m, n) for m, n in zip(x.shape[::-1], y.shape[::-1], strict=False)):
         return False
     return bool((x == y).all())

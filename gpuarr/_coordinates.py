@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gpuarr._core import as_ndarray, as_ndarrays, ndarray
+from gpuarr._core import as_ndarray, as_ndarrays, ndarray, refuse_absurd_indices
 from gpuarr._crossing import to_host
 from gpuarr._typing import IndexMode, Shape
 
@@ -24,6 +24,7 @@ def within(positions: ndarray, length: int, mode: IndexMode) -> ndarray:
     if mode not in ("raise", "wrap", "clip"):
         raise ValueError(f"mode must be 'raise', 'wrap' or 'clip', not {mode!r}")
     if mode == "raise" or length == 0:
+        refuse_absurd_indices(positions)
         if ((positions < 0) | (positions >= length)).any():
             raise ValueError(f"an index is out of bounds for a size of {length}")
         return positions

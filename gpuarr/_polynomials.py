@@ -132,7 +132,7 @@ def _order(m: int) -> int:
 def polyder(p: ArrayLike, m: int = 1) -> Any:
     """Return the `m`-th derivative of a polynomial."""
     (p,) = _vectors(p)
-    for _ in range(_order(m)):
+    for _ in range(min(_order(m), len(p) + 1)):
         p = p[:-1] * arange(len(p) - 1, 0, -1, like=p)
     return p
 

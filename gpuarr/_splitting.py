@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Sequence
 from typing import Any, SupportsIndex
 
+import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 from numpy.typing import ArrayLike
 
@@ -29,7 +30,8 @@ def array_split(ary: ArrayLike, indices_or_sections: _Cuts, axis: int = 0) -> li
         if count <= 0:
             raise ValueError(f"the number of sections must be positive, not {count}")
         length, longer = divmod(a.shape[axis], count)
-        cuts = [i * length + min(i, longer) for i in range(1, count)]
+        sections = np.arange(1, count)
+        cuts = (sections * length + np.minimum(sections, longer)).tolist()
     return [part(a, axis, *ends) for ends in itertools.pairwise([0, *cuts, None])]
 
 

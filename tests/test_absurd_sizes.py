@@ -53,6 +53,24 @@ CALLS = [
     "long[:, None] + long",
     "long[:, None] @ long[None]",
     "long[long_index[:, None] + long_index]",
+    *(
+        call.format(indices)
+        for indices in ("ga.broadcast_to(long_index[:1], 2**55)", "many[:, None] + many")
+        for call in (
+            "v[{}]",
+            "ga.add.at(v, {}, 1)",
+            "v.take({})",
+            "ga.choose({}, [1, 2])",
+            "ga.unravel_index({}, (2, 2))",
+            "ga.ravel_multi_index([{}], [4])",
+        )
+    ),
+    "ga.take_along_axis(v[None], many[:, None] + many, 1)",
+    "ga.zeros(range(HUGE))",
+    "v.reshape(range(HUGE))",
+    "ga.tensordot(v, v, HUGE)",
+    "ga.array_split(v, HUGE)",
+    "ga.split(v[:0], HUGE)",
     "ga.outer(long, long)",
     "ga.kron(long, long)",
     "ga.meshgrid(long, long)",
@@ -72,6 +90,13 @@ def test_it_is_refused_and_the_device_works_on(call):
     names = vars(ga) | globals() | {"v": ga.arange(4.0), "rng": ga.random.default_rng(0)}
     names["long"] = ga.broadcast_to(ga.ones(1), 2**40)
     names["long_index"] = ga.broadcast_to(ga.zeros(1, int), 2**40)
+    names["many"] = ga.zeros(2**21, int)
     with pytest.raises((ValueError, IndexError, OverflowError, MemoryError)):
         eval(call, names)
     assert names["v"].sum() == 6
+
+
+def test_what_has_an_answer_gets_it_at_once():
+    assert ga.polyder(ga.arange(4.0), HUGE).shape == (0,)
+    assert ga.linalg.pinv(ga.zeros((0, 2**40))).shape == (2**40, 0)
+    assert ga.array_equiv(ga.ones((1,) * 64), 1)

@@ -158,7 +158,16 @@ void Picks::add(AxisIndex index) {
   indices.push_back(std::move(index));
 }
 
+void refuse_absurd_indices(const Array& integers) {
+  // Asking for the device's size takes longer than checking a few indices.
+  const auto count = static_cast<size_t>(integers.size());
+  if (count <= UINT32_MAX || count <= integers.storage()->graph().pool().info().total_bytes) return;
+  fail(ErrorKind::OutOfMemory, "indices of shape ", integers.shape(), " pick more elements than ",
+       integers.device(), " has bytes");
+}
+
 Array checked_positions(const Array& integers, int64_t length, size_t axis) {
+  refuse_absurd_indices(integers);
   Array positions =
       integers.dtype() == DType::UInt64 ? reinterpret(integers, DType::Int64) : integers;
   const bool always_fits = positions.itemsize() <= 2 && length >> (8 * positions.itemsize()) != 0;

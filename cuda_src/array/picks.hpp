@@ -29,6 +29,9 @@ struct Picks {
   void add(AxisIndex index);
 };
 
+// A broadcast can stand for so many that checking them would take hours.
+void refuse_absurd_indices(const Array& integers);
+
 // Refuses integers that are out of range for `axis`, which makes it wait. Returns them as a task
 // can read them.
 Array checked_positions(const Array& integers, int64_t length, size_t axis);

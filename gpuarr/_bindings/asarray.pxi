@@ -166,7 +166,7 @@ cdef ndarray cast_checked(ndarray a, dtype, order, casting, copy, device):
 cdef ndarray with_leading_axes(ndarray a, int64_t ndim):
     if ndim <= <int64_t>a.array.ndim():
         return a
-    return expand_dims(a, range(min(ndim, kMaxDims + 1) - a.ndim))
+    return expand_dims(a, range(ndim - a.ndim))
 
 
 def asarray(a, dtype=None, order=None, *, device=None, copy=None, like=None):

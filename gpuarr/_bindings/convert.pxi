@@ -8,7 +8,7 @@ from libc.stdint cimport int64_t, uint64_t
 from libcpp cimport bool as cpp_bool
 
 from gpuarr._cpp.array cimport Operand
-from gpuarr._cpp.core cimport Complex, Device, Dims, Order, Scalar
+from gpuarr._cpp.core cimport Complex, Device, Dims, Order, Scalar, kMaxDims
 
 
 cdef dict ORDERS = {"C": <int>Order.C, "F": <int>Order.F, "A": <int>Order.Any, "K": <int>Order.Keep}
@@ -33,6 +33,8 @@ cdef Dims as_dims(object numbers) except *:
     cdef Dims dims
     if is_sequence(numbers):
         for number in numbers:
+            if dims.size() == kMaxDims:
+                raise ValueError(f"an array has at most {kMaxDims} dimensions")
             dims.push_back(as_integer(number))
     else:
         dims.push_back(as_integer(numbers))

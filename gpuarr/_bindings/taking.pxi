@@ -107,6 +107,11 @@ def nonzero_coordinates(ndarray a not None):
     return wrap(move(result))
 
 
+def refuse_absurd_indices(ndarray indices not None):
+    with nogil:
+        cpp_algorithms.refuse_absurd_indices(indices.array)
+
+
 def take_along(ndarray a not None, ndarray indices not None, axis):
     cdef int64_t along = as_integer(axis)
     cdef Array result

@@ -24,6 +24,10 @@ cdef extern from "array/compaction.hpp" namespace "gpuarr" nogil:
     vector[Array] nonzero(const Array&) except +raise_error
 
 
+cdef extern from "array/picks.hpp" namespace "gpuarr" nogil:
+    void refuse_absurd_indices(const Array&) except +raise_error
+
+
 cdef extern from "array/taking.hpp" namespace "gpuarr" nogil:
     enum class IndexMode(uint8_t):
         Raise

@@ -37,6 +37,8 @@ def pinv(
         raise ValueError("give rcond or rtol, not both")
     if rcond is None:
         rcond = 1e-15 if rtol is _NOT_GIVEN else _rounding_level(a) if rtol is None else rtol
+    if not a.size:
+        return _core.empty_like(a.mT, order="C")
     u, values, vh = svd(a, full_matrices=False, hermitian=hermitian)
     reciprocals = _core.where(_is_above(values, rcond), 1 / values, 0)
     return adjoint(vh) @ (reciprocals[..., None] * adjoint(u))
