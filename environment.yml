@@ -1,6 +1,6 @@
 # Everything that builds and runs gpuarr with CUDA 12, for drivers that are too old for CUDA 13.
 #
-#   conda env create -f environment.yml && conda activate gpuarr && pip install .
+#   conda env create -f environment.yml && conda activate gpuarr && pip install -e .
 name: gpuarr
 channels:
   - conda-forge

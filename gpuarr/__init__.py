@@ -84,10 +84,12 @@ from numpy import (
     ushort,
 )
 
+from gpuarr import _build
+
+# isort: split
 from gpuarr import (
     _absent,
     _array_api,
-    _build,
     _jupyter,
     cuda,
     distributed,

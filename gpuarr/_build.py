@@ -1,11 +1,18 @@
-"""Reads what the build recorded about itself.
+"""Insists on a build, and reads what that recorded about itself.
 
-It is a text file beside the extension module, so that a new commit recompiles nothing.
+The record is a text file beside the extension module, so that a new commit recompiles nothing.
 """
 
+from importlib.util import find_spec
 from pathlib import Path
 
 _SUMMARY_FILE = Path(__file__).with_name("_build_summary.txt")
+
+if find_spec("gpuarr._core") is None:
+    raise ImportError(
+        f"the sources in {_SUMMARY_FILE.parent} have not been built for this Python. Build them "
+        "with `pip install -e .`, or leave their folder to use a gpuarr that is installed."
+    )
 
 
 def build_summary() -> str:

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import gpuarr as ga
+from gpuarr._core import format_bytes
 
 _Result = TypeVar("_Result")
 
@@ -102,7 +103,7 @@ def _generate_stack() -> NDArray[np.float32]:
 def _demonstrate(data: NDArray[Any], source: str) -> bool:
     ga.zeros(1).get()  # Starts the device, which is no part of loading.
     print(f"device  {_describe_device()}")
-    print(f"data    {source}: {data.dtype.name}, shape {data.shape}, {_size(data.nbytes)}")
+    print(f"data    {source}: {data.dtype.name}, shape {data.shape}, {format_bytes(data.nbytes)}")
     seconds, array = _timed(lambda: ga.asarray(data))
     print(f"load    {_duration(seconds)}, {data.nbytes / seconds / 1e9:.1f} GB/s")
 
@@ -200,7 +201,7 @@ def _relative_difference(actual: NDArray[Any], expected: NDArray[Any], data: NDA
 
 def _pause_and_resume() -> None:
     holder = "host" if ga.default_device().type == "cpu" else "card"
-    print(f"\n{'':24}{'in arrays':>10}{'cached':>11}{'paused':>11}{f'free on {holder}':>15}")
+    print(f"\n{'':22}{'in arrays':>12}{'cached':>12}{'paused':>12}{f'free on {holder}':>15}")
     _print_memory("before the pause")
     seconds, _ = _timed(lambda: ga.pause(to="host"))
     _print_memory(f"paused in {_duration(seconds)}")
@@ -212,10 +213,9 @@ def _pause_and_resume() -> None:
 
 def _print_memory(moment: str) -> None:
     memory = ga.memory.info()
-    print(
-        f"{moment:24}{_size(memory.resident_bytes):>10}{_size(memory.cached_bytes):>11}"
-        f"{_size(memory.paused_bytes):>11}{_size(memory.free_bytes):>15}"
-    )
+    counts = memory.resident_bytes, memory.cached_bytes, memory.paused_bytes, memory.free_bytes
+    resident, cached, paused, free = map(format_bytes, counts)
+    print(f"{moment:22}{resident:>12}{cached:>12}{paused:>12}{free:>15}")
 
 
 def _timed(work: Callable[[], _Result]) -> tuple[float, _Result]:
@@ -238,13 +238,6 @@ def _duration(seconds: float) -> str:
     if seconds < 1e-3:
         return f"{seconds * 1e6:.0f} us"
     return f"{seconds * 1e3:.1f} ms" if seconds < 1 else f"{seconds:.2f} s"
-
-
-def _size(count: int) -> str:
-    for exponent, unit, decimals in ((30, "GiB", 2), (20, "MiB", 1), (10, "KiB", 1)):
-        if count >= 2**exponent:
-            return f"{count / 2**exponent:.{decimals}f} {unit}"
-    return f"{count} B"
 
 
 def _first_line(error: Exception) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 
 from gpuarr._build import build_summary
 from gpuarr._config import config
-from gpuarr._core import cuda_status, library_status, nvrtc_status
+from gpuarr._core import cuda_status, library_status, nvrtc_advice, nvrtc_status, rebuild_advice
 from gpuarr._libraries import loaded_path
 
 _HOW_TO_GET_CUDA = (
@@ -46,6 +46,7 @@ def _compiler_rows() -> list[tuple[str, str]]:
         if nvcc_version and nvcc_version != nvrtc["version"]:
             effect = "the last bit of exp, sin and the like may change once a kernel is compiled"
             rows.append(("", f"differs from nvcc {_cuda_version(nvcc_version)}, so {effect}"))
+            rows.append(("", f"get the matching one with {nvrtc_advice(nvcc_version)}"))
     return [*rows, ("Kernel cache", str(config.cache_dir or "none; set GPUARR_CACHE_DIR"))]
 
 
@@ -73,14 +74,12 @@ def _cuda_rows() -> list[tuple[str, str]]:
         ]
     for index, gpu in enumerate(status["gpus"]):
         major, minor = gpu["compute_capability"]
-        architecture = f"{major}{minor}"
         gibibytes = gpu["total_bytes"] / 2**30
-        rows.append((f"cuda:{index}", f"{gpu['name']}, sm_{architecture}, {gibibytes:.1f} GiB"))
+        rows.append((f"cuda:{index}", f"{gpu['name']}, sm_{major}{minor}, {gibibytes:.1f} GiB"))
         if gpu["problem"]:
             rows.append(("", f"unusable: {gpu['problem']}"))
         elif gpu["runs_from_ptx"]:
-            rebuild = f"GPUARR_CUDA_ARCHS={architecture} pip install -e ."
-            rows.append(("", f"runs from PTX, which starts slowly; rebuild with `{rebuild}`"))
+            rows.append(("", f"runs from PTX, which starts slowly; {rebuild_advice(major, minor)}"))
     rows.append(("CUDA", f"unusable: {status['problem']}" if status["problem"] else "usable"))
     if not status["runtime_version"]:
         rows.append(("", _HOW_TO_GET_CUDA))

@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -142,12 +143,24 @@ def test_nvrtc_is_compared_with_nvcc(report, monkeypatch, runtime, differs):
     lines = report(runtime_version=runtime)
     assert "NVRTC 12.8 in /cuda/libnvrtc.so.12" in lines
     assert any(line.startswith("differs from nvcc") for line in lines) == differs
+    assert any(line.endswith("'nvidia-cuda-nvrtc-cu12==12.9.*'`") for line in lines) == differs
     assert f"Kernel cache {ga.config.cache_dir}" in lines
 
 
 def test_missing_nvrtc_gets_its_reason(report, monkeypatch):
     monkeypatch.setattr(_info, "nvrtc_status", lambda: {"problem": "it was not found"})
     assert "NVRTC unusable: it was not found" in report()
+
+
+def test_sources_that_were_not_built_say_so(tmp_path):
+    shutil.copytree(
+        Path(ga.__file__).parent, tmp_path / "gpuarr", ignore=shutil.ignore_patterns("_core.*")
+    )
+    # Without site, an editable install cannot supply the missing module.
+    command = [sys.executable, "-S", "-m", "gpuarr", "info"]
+    environment = os.environ | {"PYTHONPATH": str(Path(np.__file__).parents[1])}
+    result = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert "pip install -e ." in result.stderr.splitlines()[-1]
 
 
 def test_missing_summary(report, monkeypatch, tmp_path):

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 import gpuarr as ga
+from fusion.observing import measured
 from index_keys import random_cases, random_values, respelt
 from layouts import in_any_layout, peak_bytes_of
 from method_cases import BINARY, UNARY, compare, tame_array, updated
-from fusion.observing import measured
 from support import ALL_DTYPES, assert_same, random_array
 from ufunc_cases import APPROXIMATE
 

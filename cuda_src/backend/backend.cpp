@@ -5,8 +5,8 @@
 
 namespace gpuarr {
 
-std::string rebuild_advice(const GpuStatus& gpu) {
-  return concat("rebuild it in its source folder with `GPUARR_CUDA_ARCHS=", gpu.major, gpu.minor,
+std::string rebuild_advice(int major, int minor) {
+  return concat("rebuild it in its source folder with `GPUARR_CUDA_ARCHS=", major, minor,
                 " pip install -e .`");
 }
 

@@ -123,8 +123,8 @@ struct GpuStatus {
   std::string problem;  // why this card cannot be used; empty if it can
 };
 
-// The command that builds machine code for the card.
-std::string rebuild_advice(const GpuStatus& gpu);
+// The command that builds machine code for a card of this compute capability.
+std::string rebuild_advice(int major, int minor);
 
 struct CudaStatus {
   std::string problem;  // why no card at all can be used; empty otherwise

@@ -29,6 +29,10 @@ def set_cache_folder(folder):
         cpp_compiler.set_cache_folder(path)
 
 
+def nvrtc_advice(int cuda_version):
+    return cpp_compiler.nvrtc_advice(cuda_version).decode()
+
+
 def nvrtc_status():
     """Find NVRTC and describe it. "problem" says why it cannot be used, and is empty if it can."""
     cdef cpp_compiler.NvrtcStatus status

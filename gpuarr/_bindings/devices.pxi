@@ -124,6 +124,10 @@ def synchronize_unshelved():
         cpp_devices.synchronize_all(False)
 
 
+def rebuild_advice(int major, int minor):
+    return cpp_devices.rebuild_advice(major, minor).decode()
+
+
 def cuda_status():
     """Describe the driver and the GPUs, without creating a CUDA context.
 

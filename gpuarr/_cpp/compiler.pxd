@@ -44,6 +44,10 @@ cdef extern from "backend/compiler/compiler.hpp" namespace "gpuarr::compiler" no
     NvrtcStatus nvrtc_status() except +raise_error
 
 
+cdef extern from "backend/compiler/nvrtc.hpp" namespace "gpuarr::compiler" nogil:
+    string nvrtc_advice(int cuda_version) except +raise_error
+
+
 cdef extern from "backend/rehearsal.hpp" namespace "gpuarr" nogil:
     void start_rehearsal()
     vector[Source] finish_rehearsal() except +raise_error

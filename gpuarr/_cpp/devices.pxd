@@ -47,3 +47,4 @@ cdef extern from "backend/backend.hpp" namespace "gpuarr" nogil:
         vector[GpuStatus] gpus
 
     CudaStatus cuda_status() except +raise_error
+    string rebuild_advice(int major, int minor) except +raise_error

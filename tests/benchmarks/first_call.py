@@ -64,7 +64,7 @@ def _measure(row: Row, case: Case, device: str, which: list[Any], answer: Any) -
         file = None if answer is None else str(Path(folder, "result"))
         row.seconds[OURS] = run_child(__name__, device, [*which, file])
         if file is not None:
-            with open(file, "rb") as result:
+            with Path(file).open("rb") as result:
                 row.fault, row.checked = judge(case, pickle.load(result), answer), True
 
 
@@ -86,7 +86,7 @@ def _time_first_call(group: str, index: int, scale: str, result_file: str | None
     ours = Gpuarr(str(ga.default_device()))
     seconds, result = timed(_bound(case, Samples([case]), ours), ours.wait)
     if result_file is not None:
-        with open(result_file, "wb") as file:
+        with Path(result_file).open("wb") as file:
             pickle.dump(result_on_host(result, ours), file, pickle.HIGHEST_PROTOCOL)
     return seconds
 

@@ -35,14 +35,14 @@ Queue* queue = nullptr;
 // Takes no lock, since the finder takes the GIL. Threads that race here load the same library.
 const NvrtcSearch& search() {
   if (const NvrtcSearch* finished = finished_search) return *finished;
-  const int major = cuda_status().runtime_version / 1000;
+  const int version = cuda_status().runtime_version;
   has_begun_loading = true;
   std::vector<std::string> candidates;
   const NvrtcFinder finder = nvrtc_finder;
-  if (finder != nullptr && call_python([&] { return finder(major, candidates); }) != 0) {
+  if (finder != nullptr && call_python([&] { return finder(version / 1000, candidates); }) != 0) {
     throw Error(ErrorKind::AlreadyRaised, "the search for NVRTC was interrupted");
   }
-  const auto* ours = new NvrtcSearch(load_nvrtc(candidates, major));
+  const auto* ours = new NvrtcSearch(load_nvrtc(candidates, version));
   const NvrtcSearch* earlier = nullptr;
   if (finished_search.compare_exchange_strong(earlier, ours)) return *ours;
   delete ours;

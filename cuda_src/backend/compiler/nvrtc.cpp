@@ -65,15 +65,17 @@ Nvrtc adopt(void* library, int wanted_major) {
   return nvrtc;
 }
 
-std::string package_for(int major) {
-  if (major == 0) return "nvidia-cuda-nvrtc";
-  if (major == 12) return "nvidia-cuda-nvrtc-cu12";
-  return concat("'nvidia-cuda-nvrtc==", major, ".*'");
-}
-
 }  // namespace
 
-NvrtcSearch load_nvrtc(const std::vector<std::string>& candidates, int major) {
+std::string nvrtc_advice(int cuda_version) {
+  const int major = cuda_version / 1000;
+  if (major == 0) return "`pip install nvidia-cuda-nvrtc`";
+  return concat("`pip install 'nvidia-cuda-nvrtc", major == 12 ? "-cu12" : "", "==", major, '.',
+                cuda_version % 1000 / 10, ".*'`");
+}
+
+NvrtcSearch load_nvrtc(const std::vector<std::string>& candidates, int cuda_version) {
+  const int major = cuda_version / 1000;
   std::string rejections;
   for (const std::string& candidate : candidates) {
     // Never closed, even if rejected: NVRTC is not known to survive being unloaded.
@@ -86,8 +88,8 @@ NvrtcSearch load_nvrtc(const std::vector<std::string>& candidates, int major) {
     }
   }
   const std::string wanted = major == 0 ? concat(kOldestMajor, " or later") : concat(major);
-  return {std::nullopt, concat("NVRTC ", wanted, " was not found", rejections,
-                               "; get it with `pip install ", package_for(major), '`')};
+  return {std::nullopt, concat("NVRTC ", wanted, " was not found", rejections, "; get it with ",
+                               nvrtc_advice(cuda_version))};
 }
 
 }  // namespace gpuarr::compiler

@@ -22,7 +22,10 @@ struct NvrtcSearch {
   std::string problem;  // why there is none, and how to get one
 };
 
-// Takes the first candidate that works and has the major version; 0 stands for any with C++20.
-NvrtcSearch load_nvrtc(const std::vector<std::string>& candidates, int major);
+// The command that installs the release whose functions round as those of that CUDA's nvcc do.
+std::string nvrtc_advice(int cuda_version);
+
+// Takes the first candidate that works and has CUDA's major version; 0 stands for any with C++20.
+NvrtcSearch load_nvrtc(const std::vector<std::string>& candidates, int cuda_version);
 
 }  // namespace gpuarr::compiler

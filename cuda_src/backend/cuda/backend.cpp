@@ -125,9 +125,10 @@ Backend& cuda_backend(int index) {
 
   compiler::prepare();
   if (const GpuStatus& gpu = cuda_status().gpus[index]; gpu.runs_from_ptx) {
-    warn(WarningKind::User,
-         concat("gpuarr has no machine code for the ", gpu.name, ", so the driver compiles its ",
-                "kernels from PTX, which can take minutes; ", rebuild_advice(gpu)));
+    warn(
+        WarningKind::User,
+        concat("gpuarr has no machine code for the ", gpu.name, ", so the driver compiles its ",
+               "kernels from PTX, which can take minutes; ", rebuild_advice(gpu.major, gpu.minor)));
   }
   return backend;
 }

@@ -55,7 +55,8 @@ GpuStatus describe_gpu(int index, int driver_version) {
   if (architecture < 750) {
     gpu.problem = concat("the ", gpu.name, " is older than compute capability 7.5");
   } else if (!has_machine_code && !gpu.runs_from_ptx) {
-    gpu.problem = concat("this build has no code for the ", gpu.name, "; ", rebuild_advice(gpu));
+    gpu.problem = concat("this build has no code for the ", gpu.name, "; ",
+                         rebuild_advice(gpu.major, gpu.minor));
   } else if (!has_virtual_memory(index)) {
     gpu.problem = concat("the ", gpu.name, " or its driver lacks CUDA's virtual memory API");
   }
