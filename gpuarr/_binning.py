@@ -91,6 +91,13 @@ def count_into_bins(values: ndarray, edges: NDArray[Any]) -> ndarray:
 def sum_by_label(labels: ndarray, weights: ndarray, length: int) -> ndarray:
     """Sum in float64 the weights of each of the `labels`, which are integers below `length`."""
     totals = zeros(length, np.float64, device=labels.device)
-    # Bools would index as a mask.
-    add.at(totals, labels.astype(np.uint8) if labels.dtype == bool else labels, weights)
+    needs_casts = labels.dtype != np.int64 or weights.dtype != np.float64
+    step = block_size(labels.nbytes + weights.nbytes, _SCRATCH_BYTES if needs_casts else 0)
+    # add.at has parts of its own, but would first compute a pending operand whole.
+    for key in blocks(labels.shape, step):
+        add.at(
+            totals,
+            labels[key].astype(np.int64, copy=False),
+            weights[key].astype(np.float64, copy=False),
+        )
     return totals

@@ -30,8 +30,9 @@ def array_split(ary: ArrayLike, indices_or_sections: _Cuts, axis: int = 0) -> li
         if count <= 0:
             raise ValueError(f"the number of sections must be positive, not {count}")
         length, longer = divmod(a.shape[axis], count)
-        sections = np.arange(1, count)
-        cuts = (sections * length + np.minimum(sections, longer)).tolist()
+        lengths = np.full(count, length)
+        lengths[:longer] += 1
+        cuts = lengths[:-1].cumsum().tolist()
     return [part(a, axis, *ends) for ends in itertools.pairwise([0, *cuts, None])]
 
 

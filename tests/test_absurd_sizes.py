@@ -1,8 +1,10 @@
 """Absurd shapes, too many dimensions and sizes that overflow are refused at once."""
 
+import numpy as np
 import pytest
 
 import gpuarr as ga
+from support import assert_same
 
 HUGE = 2**62
 
@@ -70,6 +72,7 @@ CALLS = [
     "v.reshape(range(HUGE))",
     "ga.tensordot(v, v, HUGE)",
     "ga.array_split(v, HUGE)",
+    "ga.array_split(v, 2**63 - 1)",
     "ga.split(v[:0], HUGE)",
     "ga.outer(long, long)",
     "ga.kron(long, long)",
@@ -98,5 +101,7 @@ def test_it_is_refused_and_the_device_works_on(call):
 
 def test_what_has_an_answer_gets_it_at_once():
     assert ga.polyder(ga.arange(4.0), HUGE).shape == (0,)
-    assert ga.linalg.pinv(ga.zeros((0, 2**40))).shape == (2**40, 0)
+    assert_same(
+        ga.linalg.pinv(ga.zeros((0, 2**40), int)), np.linalg.pinv(np.zeros((0, 2**40), int))
+    )
     assert ga.array_equiv(ga.ones((1,) * 64), 1)

@@ -32,13 +32,14 @@ def pinv(
     rtol: ArrayLike | None = _NOT_GIVEN,
 ) -> ndarray:
     """Return the pseudo-inverse, without singular values up to `rcond` times the largest."""
-    a = inexact_matrices(a)
     if rcond is not None and rtol is not _NOT_GIVEN:
         raise ValueError("give rcond or rtol, not both")
+    a = as_ndarray(a)
+    if a.ndim >= 2 and 0 in a.shape[-2:]:
+        return _core.empty_like(a.mT, order="C")
+    a = inexact_matrices(a)
     if rcond is None:
         rcond = 1e-15 if rtol is _NOT_GIVEN else _rounding_level(a) if rtol is None else rtol
-    if not a.size:
-        return _core.empty_like(a.mT, order="C")
     u, values, vh = svd(a, full_matrices=False, hermitian=hermitian)
     reciprocals = _core.where(_is_above(values, rcond), 1 / values, 0)
     return adjoint(vh) @ (reciprocals[..., None] * adjoint(u))

@@ -65,11 +65,14 @@ def run_programs(
 ) -> Iterator[tuple[Row, Row]]:
     """Yield the warm and the first run of each program."""
 
-    def prepare(entry: tuple[Path, str, Any]) -> _Program:
+    def prepare(entry: tuple[Path, str, Any]) -> _Program | Row:
         file, name, (make, run, rtol) = entry
-        inputs = make("gpu" if scale is Scale.FULL else "small")
-        # A program may write to its inputs.
-        answers = run(np, *copy.deepcopy(inputs)) if check else None
+        try:
+            inputs = make("gpu" if scale is Scale.FULL else "small")
+            # A program may write to its inputs.
+            answers = run(np, *copy.deepcopy(inputs)) if check else None
+        except Exception as error:
+            return Row(name, name, fault=f"it fails in NumPy, with {describe_error(error)}")
         return _Program(file, name, inputs, answers, rtol)
 
     entries = [
@@ -81,7 +84,7 @@ def run_programs(
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
         programs = map_parallel(prepare, entries)
     for program in programs:
-        yield _measure(program, device, rivals)
+        yield (program, program) if isinstance(program, Row) else _measure(program, device, rivals)
 
 
 def _measure(program: _Program, device: str, rivals: Sequence[str]) -> tuple[Row, Row]:

@@ -203,7 +203,10 @@ def test_a_program_with_a_wrong_result_fails_the_run(tmp_path, capsys):
     file.write_text(
         "import numpy\n"
         "run = lambda xp, a: (a + (xp is numpy) * 1e-3,)\n"
-        "WORKLOADS = {'off': (lambda scale: (numpy.ones(2),), run, 1e-4)}\n"
+        "make = lambda scale: (numpy.ones(2),)\n"
+        "WORKLOADS = {'bad': (make, lambda xp, a: a[2], 0), 'off': (make, run, 1e-4)}\n"
     )
     assert main(["programs", "--programs", str(file), "--rivals", "none", *SMALL]) == 1
-    assert "WRONG off: result 0 differs" in capsys.readouterr().out
+    output = capsys.readouterr().out
+    assert "WRONG bad: it fails in NumPy, with IndexError" in output
+    assert "WRONG off: result 0 differs" in output

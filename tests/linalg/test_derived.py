@@ -52,8 +52,7 @@ def test_condition_numbers(order):
 def test_pinv(dtype):
     for shape in OBLONGS:
         a = well_conditioned(shape, dtype)
-        want = np.linalg.pinv(a if dtype != "int16" else a.astype(float))
-        assert_close(ga.linalg.pinv(a), want)
+        compare("pinv", a)
 
 
 def test_cut_offs():

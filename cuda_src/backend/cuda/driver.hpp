@@ -28,7 +28,7 @@ namespace gpuarr::cuda {
   X(cuMemUnmap, 10020)                    \
   X(cuMemSetAccess, 10020)
 
-// Only compiled kernels need these.
+// Only loading and launching kernels needs these.
 #define GA_FOR_EACH_MODULE_CALL(X) \
   X(cuModuleLoadData, 2000)        \
   X(cuModuleGetFunction, 2000)     \

@@ -12,6 +12,7 @@ namespace gpuarr::cuda {
 // Pinned memory through which single numbers reach the host. A kernel writes them there while the
 // host watches. On an H100, `float(a.sum())` takes 12 to 14 us this way and 13 to 21 with a copy
 // in the kernel's place. Letting the driver wait adds 2 us, and pageable memory 2 more.
+// Unlike a copy, the kernel waits its turn while another stream fills the card.
 class Mailbox {
  public:
   Mailbox(CUcontext context, const Gpu& gpu);
