@@ -10,7 +10,6 @@
 namespace gpuarr {
 namespace {
 
-constexpr size_t kMaxWorkers = 16;
 // Starting a thread costs about as much as copying half a piece.
 constexpr size_t kMinBytesPerWorker = 2 * CopyQueue::kPieceBytes;
 

@@ -17,6 +17,7 @@ class CopyQueue {
  public:
   // Pieces end on huge pages of the host, so that no two threads fault on the same one.
   static constexpr size_t kPieceBytes = HostPages::kHugePageBytes;
+  static constexpr size_t kMaxWorkers = 16;
 
   struct Piece : CopyRange {
     size_t range;
