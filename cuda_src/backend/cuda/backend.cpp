@@ -36,7 +36,7 @@ class CudaBackend final : public Backend {
   explicit CudaBackend(int index)
       : context_(retain_context(index)),
         gpu_(describe(index, &kernels_)),
-        kernels_(architecture_of(index), gpu_.starts_early),
+        kernels_(architecture_of(index), gpu_),
         user_kernels_(context_, architecture_of(index)),
         pages_(index, context_),
         streams_(context_),

@@ -1,5 +1,7 @@
 #include "backend/cuda/early_launch.hpp"
 
+#include "core/counters.hpp"
+
 namespace gpuarr::cuda {
 
 bool can_start_early(const GpuStatus& gpu) { return gpu.major >= 9 && !gpu.runs_from_ptx; }
@@ -10,21 +12,25 @@ CUfunction function_of(const void* kernel) {
   return function;
 }
 
-void queue(CUfunction function, LaunchSize size, bool starts_early,
-           std::initializer_list<const void*> parameters) {
+void queue(CUfunction function, const Grid& grid, const Gpu& gpu, Parameters parameters) {
+  queue_uncounted(function, grid, gpu, parameters);
+  increment(Counter::Launches);
+}
+
+void queue_uncounted(CUfunction function, const Grid& grid, const Gpu& gpu, Parameters parameters) {
   CUlaunchAttribute early{};
   early.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
   early.value.programmaticStreamSerializationAllowed = 1;
-  const CUlaunchConfig config{.gridDimX = size.blocks,
+  const CUlaunchConfig config{.gridDimX = static_cast<unsigned>(grid.blocks),
                               .gridDimY = 1,
                               .gridDimZ = 1,
-                              .blockDimX = size.threads,
+                              .blockDimX = static_cast<unsigned>(grid.threads),
                               .blockDimY = 1,
                               .blockDimZ = 1,
-                              .sharedMemBytes = static_cast<unsigned>(size.shared_bytes),
+                              .sharedMemBytes = static_cast<unsigned>(grid.shared_bytes),
                               .hStream = stream(),
                               .attrs = &early,
-                              .numAttrs = starts_early ? 1U : 0U};
+                              .numAttrs = gpu.starts_early ? 1U : 0U};
   // The driver only reads them.
   auto** pointers = const_cast<void**>(parameters.begin());
   check(module_calls().cuLaunchKernelEx(&config, function, pointers, nullptr),

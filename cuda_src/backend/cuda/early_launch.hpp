@@ -15,26 +15,23 @@
 
 namespace gpuarr::cuda {
 
-struct LaunchSize {
-  unsigned blocks;
-  unsigned threads;
-  size_t shared_bytes = 0;
-};
-
 // Whether this build's kernels do wait on that card. PTX for an older one has lost the wait.
 bool can_start_early(const GpuStatus& gpu);
 
 // Of a kernel that nvcc compiled, in the current context. Loads it if need be.
 CUfunction function_of(const void* kernel);
 
-// Launches a kernel that begins with `await_earlier_kernels` on the current stream.
-void queue(CUfunction function, LaunchSize size, bool starts_early,
-           std::initializer_list<const void*> parameters);
+using Parameters = std::initializer_list<const void*>;
 
-template <class... Parameters>
-void queue(void (*kernel)(Parameters...), LaunchSize size, bool starts_early,
-           const std::type_identity_t<Parameters>&... arguments) {
-  queue(function_of(reinterpret_cast<const void*>(kernel)), size, starts_early, {&arguments...});
+// Launches a kernel that begins with `await_earlier_kernels` on the current stream.
+void queue(CUfunction function, const Grid& grid, const Gpu& gpu, Parameters parameters);
+// For one that stands in for a copy, and so is no launch to the counters.
+void queue_uncounted(CUfunction function, const Grid& grid, const Gpu& gpu, Parameters parameters);
+
+template <class... Types>
+void queue(void (*kernel)(Types...), const Grid& grid, const Gpu& gpu,
+           const std::type_identity_t<Types>&... arguments) {
+  queue(function_of(reinterpret_cast<const void*>(kernel)), grid, gpu, {&arguments...});
 }
 
 }  // namespace gpuarr::cuda

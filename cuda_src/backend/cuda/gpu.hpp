@@ -17,6 +17,14 @@ struct Gpu {
   CompiledKernels* kernels = nullptr;
 };
 
+inline constexpr int kBlockThreads = 256;
+
+struct Grid {
+  int64_t blocks = 0;
+  int threads = kBlockThreads;
+  size_t shared_bytes = 0;
+};
+
 inline cudaStream_t as_stream(StreamHandle handle) { return std::bit_cast<cudaStream_t>(handle); }
 
 // For every launch and copy.

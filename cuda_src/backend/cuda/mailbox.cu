@@ -36,7 +36,7 @@ bool arrives_soon(std::span<std::byte> message) {
 }  // namespace
 
 // The kernel is loaded now, since a full card would have no room for it.
-Mailbox::Mailbox(CUcontext context, const Gpu& gpu) : starts_early_(gpu.starts_early) {
+Mailbox::Mailbox(CUcontext context, const Gpu& gpu) : gpu_(gpu) {
   const ContextScope scope(context);
   post_ = function_of(reinterpret_cast<const void*>(post));
 }
@@ -53,8 +53,8 @@ bool Mailbox::fetch(const CopyRange& range) {
   }
   const std::span message(pages_.data(), range.bytes);
   std::ranges::fill(message, kUnwritten);
-  queue(post_, {1, static_cast<unsigned>(range.bytes)}, starts_early_,
-        {&range.device, &as_the_gpu_sees_it_});
+  queue_uncounted(post_, {1, static_cast<int>(range.bytes)}, gpu_,
+                  {&range.device, &as_the_gpu_sees_it_});
   if (!arrives_soon(message)) check(cudaStreamSynchronize(stream()), "downloading");
   std::memcpy(range.host, message.data(), range.bytes);
   return true;

@@ -11,7 +11,7 @@ namespace gpuarr::cuda {
 
 // Pinned memory through which single numbers reach the host. A kernel writes them there while the
 // host watches. On an H100, `float(a.sum())` takes 12 to 14 us this way and 13 to 21 with a copy
-// in the kernel's place. Letting the driver wait adds 2 us, and pageable memory 2 more.
+// in the kernel's place. That copy takes 2 us more if the driver waits, and 4 into pageable memory.
 // Unlike a copy, the kernel waits its turn while another stream fills the card.
 class Mailbox {
  public:
@@ -22,8 +22,8 @@ class Mailbox {
   bool fetch(const CopyRange& range);
 
  private:
+  const Gpu& gpu_;
   CUfunction post_ = nullptr;
-  bool starts_early_;
   std::mutex mutex_;
   HostBuffer pages_;
   Pinning pinning_;

@@ -1,13 +1,13 @@
 #include "backend/cuda/reduce.hpp"
 
-#include "backend/cuda/reduce/family.hpp"
+#include "backend/cuda/reduce/modules.hpp"
+#include "core/dtype.hpp"
 
 namespace gpuarr::cuda {
 
 void reduce(const ReductionTask& task, const Gpu& gpu, Scratch& scratch) {
-  reducers::visit_family(task.spec, [&]<reducers::Family F>(reducers::FamilyTag<F>) {
-    reduce_family<F>(task, gpu, scratch);
-  });
+  visit_dtype(task.spec.input,
+              [&]<class T>(TypeTag<T>) { reduce_elements<T>(task, gpu, scratch); });
 }
 
 }  // namespace gpuarr::cuda

@@ -1,7 +1,7 @@
 #pragma once
 
-// Which reducer serves which statistic and dtype. Reducers come in families so that a back end can
-// compile each family in a file of its own.
+// Which reducer serves which statistic and dtype. A back end shares them out among its files by
+// family or by dtype.
 
 #include <optional>
 
@@ -63,8 +63,8 @@ constexpr uint64_t flipped_bits(Statistic statistic) {
 }
 
 template <Family F, class T, bool SkipNan, class Visitor>
-void visit_reducer_of(const ReductionSpec& spec, const std::optional<IndexMap>& c_order,
-                      const Visitor& visitor) {
+void choose_reducer(const ReductionSpec& spec, const std::optional<IndexMap>& c_order,
+                    const Visitor& visitor) {
   if constexpr (F == Family::Counts) {
     using Bits = Conditional<sizeof(T) == 16, Complex<uint64_t>, UnsignedOfSize<sizeof(T)>>;
     visitor(Count<Bits>{{}, spec, significant_bits<T>()});
@@ -93,16 +93,21 @@ void visit_reducer_of(const ReductionSpec& spec, const std::optional<IndexMap>& 
   }
 }
 
-// Calls `visitor(reducer)`. `c_order` is the plan's `positions`.
+// Calls `visitor(reducer)` for an input of type `T`. `c_order` is the plan's `positions`.
+template <Family F, class T, class Visitor>
+void visit_reducer_of(const ReductionSpec& spec, const std::optional<IndexMap>& c_order,
+                      const Visitor& visitor) {
+  if constexpr (Inexact<T>) {
+    if (spec.skip_nan) return choose_reducer<F, T, true>(spec, c_order, visitor);
+  }
+  choose_reducer<F, T, false>(spec, c_order, visitor);
+}
+
 template <Family F, class Visitor>
 void visit_reducer(const ReductionSpec& spec, const std::optional<IndexMap>& c_order,
                    const Visitor& visitor) {
-  visit_dtype(spec.input, [&]<class T>(TypeTag<T>) {
-    if constexpr (Inexact<T>) {
-      if (spec.skip_nan) return visit_reducer_of<F, T, true>(spec, c_order, visitor);
-    }
-    visit_reducer_of<F, T, false>(spec, c_order, visitor);
-  });
+  visit_dtype(spec.input,
+              [&]<class T>(TypeTag<T>) { visit_reducer_of<F, T>(spec, c_order, visitor); });
 }
 
 // Such a reducer is only ever given one row, so no other loop need be compiled for it.

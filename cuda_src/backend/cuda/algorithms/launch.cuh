@@ -5,15 +5,8 @@
 
 namespace gpuarr::cuda {
 
-inline constexpr int kBlockThreads = 256;
-// How many such blocks fill a multiprocessor.
+// How many blocks of the usual size fill a multiprocessor.
 inline constexpr int kResidentBlocks = 8;
-
-struct Grid {
-  int64_t blocks;
-  int threads = kBlockThreads;
-  size_t shared_bytes = 0;
-};
 
 template <class... Parameters, class... Arguments>
 void launch(void (*kernel)(Parameters...), Grid grid, const Arguments&... arguments) {

@@ -166,7 +166,7 @@ bool plan_map(CompiledLaunch& launch, const Walk& walk, const ElementwiseTask& t
   form.kind = KernelKind::Map;
   form.width = width;
   form.chunks = chunks;
-  launch.blocks = blocks;
+  launch.grid.blocks = blocks;
   pack(launch, walk, {size, 0}, walk.lengths, task.arguments, [&](const Walk::Operand& operand) {
     return width > 1 && operand.strides[0] != 0 ? Reading::Vectors : Reading::Elements;
   });
@@ -218,7 +218,7 @@ bool plan_squares(CompiledLaunch& launch, Walk& walk, size_t second, const Eleme
   form.kind = KernelKind::Squares;
   form.width = side;
   form.chunks = choose_chunks(walk, 1, side * side / kMapThreads);
-  launch.blocks = element_count(squares);
+  launch.grid.blocks = element_count(squares);
   pack(launch, walk, {walk.lengths[0], walk.lengths[1]}, squares, task.arguments,
        [&](const Walk::Operand& operand) {
          const bool is_input = &operand < walk.operands.begin() + walk.input_count;
@@ -267,7 +267,7 @@ void Blueprint::write_key(std::string& key) const {
 std::optional<CompiledLaunch> plan_launch(const ElementwiseTask& task) {
   if (task.plan.shape.size() > kMaxCompiledRank) return std::nullopt;
   Walk walk(task.plan, task.program, task.operands);
-  CompiledLaunch launch{{task.program}};
+  CompiledLaunch launch(task.program);
   const size_t second = has(task.program, Opcode::Position) ? 0 : choose_second_axis(walk);
   if (second == 0 ? plan_map(launch, walk, task) : plan_squares(launch, walk, second, task)) {
     return launch;
@@ -285,10 +285,8 @@ std::optional<CompiledLaunch> plan_launch(const Producer& producer, const Reduce
   if (plan.shape.size() > kMaxCompiledRank) return std::nullopt;
   const Walk walk(plan, producer.program, producer.inputs);
 
-  CompiledLaunch launch{{producer.program, &reducer.type}};
-  launch.blocks = strategy.blocks;
-  launch.threads = strategy.threads;
-  launch.shared_bytes = strategy.shared_bytes;
+  CompiledLaunch launch(producer.program, &reducer.type);
+  launch.grid = strategy.grid;
   Blueprint::Form& form = launch.blueprint.form;
   describe_chunks(form, walk, reducer.batching, strategy);
   // Only the thin kernel's ragged chunks start anywhere.

@@ -46,12 +46,14 @@ struct Blueprint {
 };
 
 struct CompiledLaunch {
+  // As an aggregate, all of its room would be cleared at every launch.
+  explicit CompiledLaunch(const Program& program, const std::type_info* reducer = nullptr)
+      : blueprint{program, reducer} {}
+
   Blueprint blueprint;
-  SmallVector<uint64_t, 48> parameter{};
+  SmallVector<uint64_t, 48> parameter;
   int64_t elements = 0;
-  unsigned blocks = 0;
-  unsigned threads = kMapThreads;
-  size_t shared_bytes = 0;
+  Grid grid{.threads = kMapThreads};
 };
 
 // What the host needs to know of a reducer, without its type.

@@ -2,7 +2,6 @@
 
 #include "backend/cuda/compiled/source.hpp"
 #include "backend/cuda/early_launch.hpp"
-#include "core/counters.hpp"
 #include "core/error.hpp"
 
 namespace gpuarr::cuda {
@@ -23,13 +22,6 @@ bool may_compile(const Program& program) {
   return program.calls_formula || compiler::mode() != compiler::Mode::Off;
 }
 
-void queue(CUfunction function, const CompiledLaunch& launch, bool starts_early,
-           std::initializer_list<const void*> parameters) {
-  queue(function, LaunchSize{launch.blocks, launch.threads, launch.shared_bytes}, starts_early,
-        parameters);
-  increment(Counter::Launches);
-}
-
 void report(const std::string& problem) {
   if (static std::atomic<bool> reported{false}; reported.exchange(true)) return;
   warn_later(
@@ -46,7 +38,7 @@ bool CompiledKernels::run(const ElementwiseTask& task) {
   if (!launch && task.program.calls_formula) return run_in_layers(task);
   CUfunction function = launch ? find(*launch) : nullptr;
   if (!launch || function == nullptr) return false;
-  queue(function, *launch, starts_early_, {launch->parameter.data()});
+  queue(function, launch->grid, gpu_, {launch->parameter.data()});
   return true;
 }
 
@@ -75,7 +67,7 @@ bool CompiledKernels::reduce(const Producer& producer, const ReducerInfo& info,
   if (!launch || function == nullptr) return false;
   const void* geometry =
       std::visit([](const auto& chosen) -> const void* { return &chosen; }, strategy.geometry);
-  queue(function, *launch, starts_early_, {reducer, launch->parameter.data(), geometry, sink});
+  queue(function, launch->grid, gpu_, {reducer, launch->parameter.data(), geometry, sink});
   return true;
 }
 

@@ -16,8 +16,7 @@ namespace gpuarr::cuda {
 // stay loaded.
 class CompiledKernels {
  public:
-  CompiledKernels(int architecture, bool starts_early)
-      : architecture_(architecture), starts_early_(starts_early) {}
+  CompiledKernels(int architecture, const Gpu& gpu) : architecture_(architecture), gpu_(gpu) {}
 
   bool run(const ElementwiseTask& task);
   // `reducer` and `sink` point to the kernel's parameters of those names.
@@ -39,7 +38,7 @@ class CompiledKernels {
   static void load(Entry& entry);
 
   int architecture_;
-  bool starts_early_;
+  const Gpu& gpu_;
   std::mutex mutex_;
   std::string key_;
   std::unordered_map<std::string, Entry> entries_;

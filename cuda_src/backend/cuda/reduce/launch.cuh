@@ -3,12 +3,13 @@
 #include "backend/cuda/compiled/kernels.hpp"
 #include "backend/cuda/early_launch.hpp"
 #include "backend/cuda/reduce/columns.cuh"
-#include "backend/cuda/reduce/family.hpp"
+#include "backend/cuda/reduce/modules.hpp"
 #include "backend/cuda/reduce/rows.cuh"
 #include "backend/cuda/reduce/strategy.hpp"
 #include "backend/cuda/reduce/thin.cuh"
 #include "backend/cuda/reduce/tiles.hpp"
 #include "core/counters.hpp"
+#include "ops/reducers/table.hpp"
 
 namespace gpuarr::cuda {
 
@@ -33,30 +34,23 @@ StoredLoader<T> loader_for(const ReductionTask& task, const Strategy& strategy) 
           is_aligned(task, strategy, sizeof(T))};
 }
 
-template <class Kernel, class... Arguments>
-void launch_counted(Kernel kernel, LaunchSize size, const Gpu& gpu, const Arguments&... arguments) {
-  queue(kernel, size, gpu.starts_early, arguments...);
-  increment(Counter::Launches);
-}
-
 template <class Reducer>
 void launch_stored(const Reducer& reducer, const ReductionTask& task, const Strategy& strategy,
                    const Sink<Reducer>& sink, const Gpu& gpu) {
   using Loader = StoredLoader<typename Reducer::Input>;
   const Loader loader = loader_for<typename Reducer::Input>(task, strategy);
-  const LaunchSize size{strategy.blocks, strategy.threads, strategy.shared_bytes};
   if (const auto* rows = std::get_if<RowGeometry>(&strategy.geometry)) {
-    launch_counted(reduce_rows<Reducer, Loader>, size, gpu, reducer, loader, *rows, sink);
+    queue(reduce_rows<Reducer, Loader>, strategy.grid, gpu, reducer, loader, *rows, sink);
   } else if constexpr (!reducers::WholeArraysOnly<Reducer>) {
     if (const auto* columns = std::get_if<ColumnGeometry>(&strategy.geometry)) {
-      launch_counted(reduce_columns<Reducer, Loader>, size, gpu, reducer, loader, *columns, sink);
+      queue(reduce_columns<Reducer, Loader>, strategy.grid, gpu, reducer, loader, *columns, sink);
     } else {
       const auto& thin = std::get<ThinGeometry>(strategy.geometry);
       constexpr int kFullDepth = kBatching<Reducer>.thin_elements;
       auto kernel = reduce_thin<kFullDepth, Reducer, Loader>;
       if (thin.depth == kMiddleDepth) kernel = reduce_thin<kMiddleDepth, Reducer, Loader>;
       if (thin.depth == kShallowDepth) kernel = reduce_thin<kShallowDepth, Reducer, Loader>;
-      launch_counted(kernel, size, gpu, reducer, loader, thin, sink.results);
+      queue(kernel, strategy.grid, gpu, reducer, loader, thin, sink.results);
     }
   }
 }
@@ -107,17 +101,22 @@ void launch_reduction(const Reducer& reducer, const ReductionTask& task, const G
 
   if (strategy.spans > 1) {
     const MergeGeometry merge = choose_merge(sink.outputs, strategy.spans, gpu);
-    const auto blocks =
-        static_cast<unsigned>(ceil_div(sink.outputs, int64_t{1} << merge.width_bits));
-    launch_counted(merge_spans<Reducer>, {blocks, kReduceThreads}, gpu, reducer, merge,
-                   sink.partials, sink.results);
+    const int64_t blocks = ceil_div(sink.outputs, int64_t{1} << merge.width_bits);
+    queue(merge_spans<Reducer>, {blocks, kReduceThreads}, gpu, reducer, merge, sink.partials,
+          sink.results);
   }
 }
 
-template <reducers::Family F>
-void reduce_family(const ReductionTask& task, const Gpu& gpu, Scratch& scratch) {
-  reducers::visit_reducer<F>(task.spec, task.plan.positions, [&](const auto& reducer) {
-    launch_reduction(reducer, task, gpu, scratch);
+template <class T>
+void reduce_elements(const ReductionTask& task, const Gpu& gpu, Scratch& scratch) {
+  reducers::visit_family(task.spec, [&]<reducers::Family F>(reducers::FamilyTag<F>) {
+    if constexpr (F == reducers::Family::Counts) {
+      count_elements(task, gpu, scratch);
+    } else {
+      reducers::visit_reducer_of<F, T>(task.spec, task.plan.positions, [&](const auto& reducer) {
+        launch_reduction(reducer, task, gpu, scratch);
+      });
+    }
   });
 }
 

@@ -102,7 +102,7 @@ bool suits_thin(const ReductionPlan& plan, const Batching& batching, const Gpu& 
 Strategy lay_out_thin(const ReductionPlan& plan, const Batching& batching, int depth) {
   Strategy strategy{
       ThinGeometry{plan.outputs(), static_cast<int>(plan.length), depth, Divisor(plan.inner)}};
-  strategy.blocks = checked_blocks(thin_blocks(plan, batching, depth));
+  strategy.grid.blocks = checked_blocks(thin_blocks(plan, batching, depth));
   strategy.step = plan.inner;
   strategy.output_step = kReduceThreads * (plan.inner == 1 ? plan.length : 1);
   return strategy;
@@ -137,7 +137,7 @@ Strategy lay_out_rows(const ReductionPlan& plan, const Batching& batching, int t
   const int64_t step = int64_t{batching.row_chunk} << team_bits;
   Strategy strategy{RowGeometry{plan.outer, plan.length, team_bits, Divisor(step), split}};
   strategy.spans = split.spans.value();
-  strategy.blocks = checked_blocks(row_strips(plan, team_bits) * strategy.spans);
+  strategy.grid.blocks = checked_blocks(row_strips(plan, team_bits) * strategy.spans);
   strategy.chunk = batching.row_chunk;
   strategy.step = step;
   strategy.pitch = std::gcd<int64_t>(strategy.chunk, plan.outer == 1 ? 0 : plan.length);
@@ -168,9 +168,9 @@ Strategy lay_out_columns(const ReductionPlan& plan, const Batching& batching, in
   Strategy strategy{ColumnGeometry{plan.length, plan.inner, tiles, static_cast<int>(tile_width),
                                    static_cast<int>(fold), Divisor(step), split}};
   strategy.spans = split.spans.value();
-  strategy.blocks = checked_blocks(plan.outer * tiles.value() * strategy.spans);
-  strategy.threads = static_cast<unsigned>(threads);
-  strategy.shared_bytes = threads * width * batching.partial_bytes;
+  strategy.grid.blocks = checked_blocks(plan.outer * tiles.value() * strategy.spans);
+  strategy.grid.threads = static_cast<int>(threads);
+  strategy.grid.shared_bytes = threads * width * batching.partial_bytes;
   strategy.chunk = batching.column_width;
   strategy.step = step;
   const int64_t row_pitch = tiles.value() == 1 ? step : plan.inner;

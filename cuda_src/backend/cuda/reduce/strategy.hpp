@@ -10,9 +10,7 @@ namespace gpuarr::cuda {
 
 struct Strategy {
   std::variant<RowGeometry, ColumnGeometry, ThinGeometry> geometry;
-  unsigned blocks = 0;
-  unsigned threads = kReduceThreads;
-  size_t shared_bytes = 0;
+  Grid grid{.threads = kReduceThreads};
   int64_t spans = 1;
   int chunk = 1;            // how many consecutive elements a thread loads
   int64_t step = 1;         // from one of its chunks to the next

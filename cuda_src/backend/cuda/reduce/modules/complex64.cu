@@ -1,0 +1,7 @@
+#include "backend/cuda/reduce/launch.cuh"
+
+namespace gpuarr::cuda {
+
+template void reduce_elements<Complex<float>>(const ReductionTask&, const Gpu&, Scratch&);
+
+}  // namespace gpuarr::cuda
