@@ -15,6 +15,13 @@ class Operand {
   Operand(const Array& array) : array_(&array) {}
   Operand(const Scalar& scalar) : scalar_(scalar) {}
 
+  // Quicker than assigning a new operand, which would be read back just as it is written.
+  void set(const Array& array) { array_ = &array; }
+  void set(const Scalar& scalar) {
+    array_ = nullptr;
+    scalar_ = scalar;
+  }
+
   // One of the two is null.
   const Array* array() const { return array_; }
   const Scalar* scalar() const { return array_ == nullptr ? &scalar_ : nullptr; }

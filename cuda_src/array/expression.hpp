@@ -26,6 +26,8 @@ struct Expression {
   static constexpr size_t kMaxInputs = kMaxFormulaInputs + 1;  // and a mask
 
   struct Input {
+    explicit Input(const Array& read) : array(read) {}  // an aggregate would be cleared first
+
     Array array;                   // broadcasts to `shape`
     Expression* reader = nullptr;  // null until attached
     size_t slot = 0;               // where the array's storage lists this

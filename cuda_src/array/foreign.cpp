@@ -60,9 +60,8 @@ Array aligned_copy(const Array& array) {
 }
 
 Array view_of(const ForeignMemory& memory, const Extent& extent, Device device) {
-  auto storage =
-      std::make_shared<Storage>(device, memory.first_element - extent.before,
-                                extent.before + extent.after, memory.stream, memory.owner);
+  auto storage = Storage::make(device, memory.first_element - extent.before,
+                               extent.before + extent.after, memory.stream, memory.owner);
   return {std::move(storage), memory.dtype, memory.shape, extent.strides, extent.before};
 }
 

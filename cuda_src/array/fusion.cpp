@@ -87,6 +87,16 @@ const Fusion::Source* find(std::span<const Fusion::Source> sources, const FusedV
 
 }  // namespace
 
+FusedView::FusedView(const Array& array, const Dims& shape)
+    : storage(array.storage().get()),
+      dtype(array.dtype()),
+      offset(array.offset()),
+      strides(shape.size()) {
+  for (size_t axis = shape.size(), own = array.ndim(); axis-- > 0 && own-- > 0;) {
+    if (shape[axis] != 1 && array.shape()[own] != 1) strides[axis] = array.strides()[own];
+  }
+}
+
 Fusion::Fusion(const Expression& expression) : shape_(expression.shape), root_(&expression) {
   InputViews inputs;
   view_inputs(expression, inputs);
@@ -104,7 +114,7 @@ Fusion::Fusion(const Expression& expression) : shape_(expression.shape), root_(&
 
 Fusion::Fusion(const Array& array, std::span<Storage* const> opaque)
     : shape_(array.shape()), opaque_(opaque) {
-  builder_.store(array.dtype(), read(view_of(array)), nullptr);
+  builder_.store(array.dtype(), read({array, shape_}), nullptr);
   finish(array.storage().get());
 }
 
@@ -115,17 +125,8 @@ void Fusion::finish(Storage* heaviest) {
   if (obstacle_ == nullptr && rolls_.box_count() > kMostBoxes) obstacle_ = computed_roll();
 }
 
-FusedView Fusion::view_of(const Array& array) const {
-  FusedView view{array.storage().get(), array.dtype(), array.offset(), Dims(shape_.size())};
-  for (size_t axis = shape_.size(), own = array.ndim(); axis-- > 0 && own-- > 0;) {
-    if (shape_[axis] != 1 && array.shape()[own] != 1) view.strides[axis] = array.strides()[own];
-  }
-  return view;
-}
-
 void Fusion::view_inputs(const Expression& expression, InputViews& inputs) const {
-  for (const Expression::Input& input : expression.inputs)
-    inputs.emplace_back(view_of(input.array));
+  for (const Expression::Input& input : expression.inputs) inputs.emplace_back(input.array, shape_);
 }
 
 void Fusion::roll_inputs(const Expression& expression, Rolls::Id outer, InputViews& inputs) {

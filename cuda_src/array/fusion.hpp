@@ -10,6 +10,11 @@ namespace gpuarr {
 
 // Elements of a storage as a fusion reaches them: with a stride along each axis of its shape.
 struct FusedView {
+  FusedView(Storage* storage, DType dtype, int64_t offset, const Dims& strides)
+      : storage(storage), dtype(dtype), offset(offset), strides(strides) {}
+  // Of an array that broadcasts to `shape`.
+  FusedView(const Array& array, const Dims& shape);
+
   Storage* storage;
   DType dtype;
   int64_t offset;
@@ -71,7 +76,6 @@ class Fusion {
  private:
   using Terms = SmallVector<Term, 16>;
 
-  FusedView view_of(const Array& array) const;
   void view_inputs(const Expression& expression, InputViews& inputs) const;
   void roll_inputs(const Expression& expression, Rolls::Id outer, InputViews& inputs);
   bool follow(const FusedView& view, InputViews& inputs);

@@ -8,7 +8,6 @@
 #include "array/reuse.hpp"
 #include "backend/elementwise_task.hpp"
 #include "core/embedding.hpp"
-#include "core/recycler.hpp"
 #include "core/trace.hpp"
 
 namespace gpuarr {
@@ -50,7 +49,7 @@ Array Graph::allocate(const Dims& shape, DType dtype, const Dims& axis_order, Sp
 }
 
 std::shared_ptr<Storage> Graph::make_storage(size_t bytes, Tag tag) {
-  return std::allocate_shared<Storage>(Recycler<Storage>(), *this, bytes, tag);
+  return Storage::make(*this, bytes, tag);
 }
 
 void Graph::give_bytes(Storage& storage, DType dtype, const Dims& shape) {
@@ -122,7 +121,7 @@ void Graph::adopt(Storage& storage, std::unique_ptr<Expression> expression) {
     pending_.push_back(expression.get());
   }
   storage.expression_ = std::move(expression);
-  storage.is_pending_ = true;
+  storage.is_pending_.store(true, std::memory_order_release);
 }
 
 void Graph::forget(Storage& storage) noexcept {
@@ -131,7 +130,7 @@ void Graph::forget(Storage& storage) noexcept {
   pending_[expression->slot] = pending_.back();
   pending_[expression->slot]->slot = expression->slot;
   pending_.pop_back();
-  storage.is_pending_ = false;
+  storage.is_pending_.store(false, std::memory_order_release);
 }
 
 // What lies beneath a pending operand was in order when that was made, and may be resumed.
@@ -321,9 +320,7 @@ Graph::Storages Graph::live_pending() const {
   Storages storages;
   for (const Expression* expression : pending_) {
     if (!expression->result->is_live()) continue;
-    // Another thread may be letting go of it.
-    if (auto held = expression->result->weak_from_this().lock())
-      storages.push_back(std::move(held));
+    if (auto held = expression->result->share()) storages.push_back(std::move(held));
   }
   sort_by_age(storages);
   return storages;

@@ -48,7 +48,7 @@ PauseReport Graph::pause(Storage& storage, PauseTarget target) {
       detach_readers(storage, live_readers(storage));
     } else {
       catch_up();
-      store_unless_larger({storage.shared_from_this()});
+      store_unless_larger({storage.share()});
       store_unless_larger(live_readers(storage));
     }
   });

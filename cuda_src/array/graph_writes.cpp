@@ -176,7 +176,7 @@ Graph::Storages Graph::live_readers(const Storage& storage) {
       Storage* reader = input->reader->result;
       if (reader == nullptr || !seen.insert(reader).second) continue;
       // One that another thread lets go of just now may still have readers of its own.
-      auto held = reader->is_live() ? reader->weak_from_this().lock() : nullptr;
+      auto held = reader->is_live() ? reader->share() : nullptr;
       if (held) {
         live.push_back(std::move(held));
       } else {
@@ -194,7 +194,7 @@ void Graph::detach_readers(Storage& storage, const Storages& readers) {
   for (const auto& reader : readers) bytes += static_cast<double>(reader->bytes());
   if (bytes > 2.0 * static_cast<double>(storage.bytes())) {
     const auto length = static_cast<int64_t>(storage.bytes());
-    const Array whole(storage.shared_from_this(), DType::UInt8, {length}, {1}, 0);
+    const Array whole(storage.share(), DType::UInt8, {length}, {1}, 0);
     return hand_readers_over(storage, stored_copy(whole).storage());
   }
   for (const auto& reader : readers) evaluate(*reader);

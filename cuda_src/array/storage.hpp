@@ -6,6 +6,7 @@
 
 #include "array/expression.hpp"
 #include "core/device.hpp"
+#include "core/recycler.hpp"
 #include "memory/accounts.hpp"
 #include "memory/block.hpp"
 
@@ -15,8 +16,17 @@ class Graph;
 
 // What views share: bytes, or a pending expression that stands for them. Only the doorway may reach
 // the bytes. Destroying the last reference takes locks and may wait, so release the GIL first.
-class Storage : public std::enable_shared_from_this<Storage> {
+class Storage {
  public:
+  // The only way to make one. It takes a constructor's arguments.
+  template <class... Arguments>
+  static std::shared_ptr<Storage> make(Arguments&&... arguments) {
+    auto made =
+        std::allocate_shared<Storage>(Recycler<Storage>(), std::forward<Arguments>(arguments)...);
+    made->self_ = made;
+    return made;
+  }
+
   // Has neither bytes nor an expression until its graph gives it one.
   Storage(Graph& graph, size_t bytes, Tag tag) : graph_(graph), bytes_(bytes) { block_.tag = tag; }
 
@@ -28,6 +38,9 @@ class Storage : public std::enable_shared_from_this<Storage> {
   Storage(const Storage&) = delete;
   Storage& operator=(const Storage&) = delete;
   ~Storage();
+
+  // Null once another thread has let go of the last reference.
+  std::shared_ptr<Storage> share() const { return self_.lock(); }
 
   Graph& graph() const { return graph_; }
   size_t bytes() const { return bytes_; }
@@ -62,9 +75,7 @@ class Storage : public std::enable_shared_from_this<Storage> {
   // Null unless pending.
   Expression* expression() const { return expression_.get(); }
   // Whether anything but expressions refers to it. Once false, it stays so.
-  bool is_live() const {
-    return static_cast<size_t>(weak_from_this().use_count()) > readers.size();
-  }
+  bool is_live() const { return static_cast<size_t>(self_.use_count()) > readers.size(); }
 
   SmallVector<Expression::Input*, 2> readers;
 
@@ -73,6 +84,8 @@ class Storage : public std::enable_shared_from_this<Storage> {
   friend class Export;
   friend class Graph;
 
+  // Unlike std::enable_shared_from_this, this counts references without taking one.
+  std::weak_ptr<Storage> self_;
   Graph& graph_;
   size_t bytes_;
   Block block_;  // while pending, only its tag and residency mean anything

@@ -118,13 +118,13 @@ class SmallVector {
 
   [[gnu::always_inline]] void take(SmallVector& other) noexcept {
     size_ = std::exchange(other.size_, 0);
-    capacity_ = other.capacity_;
     if (other.is_inline()) {
       data_ = room();
+      capacity_ = Inline;
       std::memcpy(room_, other.room_, sizeof(room_));
     } else {
       data_ = std::exchange(other.data_, other.room());
-      other.capacity_ = Inline;
+      capacity_ = std::exchange(other.capacity_, Inline);
     }
   }
 

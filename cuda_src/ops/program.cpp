@@ -2,6 +2,7 @@
 
 #include <array>
 #include <bit>
+#include <cstddef>
 
 #include "core/dtype.hpp"
 #include "ops/formula.hpp"
@@ -15,6 +16,18 @@ void for_each_source(Instruction& instruction, Visitor visitor) {
   for (size_t k = 0; k < kMaxSources; ++k) {
     if (k < count) visitor(instruction.sources[k]);
   }
+}
+
+// An instruction without sources, put together in a register. One that is written byte by byte and
+// then copied whole stalls the processor.
+Instruction step_of(Opcode opcode, DType dtype, uint8_t detail) {
+  static_assert(std::endian::native == std::endian::little);
+  const auto at = [](size_t offset, auto byte) {
+    return static_cast<uint64_t>(byte) << 8 * offset;
+  };
+  return std::bit_cast<Instruction>(at(offsetof(Instruction, opcode), opcode) |
+                                    at(offsetof(Instruction, dtype), dtype) |
+                                    at(offsetof(Instruction, detail), detail));
 }
 
 // Gives each result the lowest free register, and frees it after its last use.
@@ -69,15 +82,15 @@ int cost_of(const Instruction& instruction) {
 }
 
 Term ProgramBuilder::load(DType dtype) {
-  return append({Opcode::Load, dtype, {}, add_operand(dtype), 0, {}}, dtype);
+  return append(step_of(Opcode::Load, dtype, add_operand(dtype)), dtype);
 }
 
 Term ProgramBuilder::argument(DType dtype) {
-  return append({Opcode::Argument, dtype, {}, argument_count_++, 0, {}}, dtype);
+  return append(step_of(Opcode::Argument, dtype, argument_count_++), dtype);
 }
 
 Term ProgramBuilder::position() {
-  return append({Opcode::Position, DType::Int64, {}, 0, 0, {}}, DType::Int64);
+  return append(step_of(Opcode::Position, DType::Int64, 0), DType::Int64);
 }
 
 Term ProgramBuilder::cast(Term term, DType dtype) {

@@ -109,8 +109,8 @@ cdef object read_operand(object obj, Device device, Operand* operand):
     cdef Scalar scalar
     if not isinstance(obj, ndarray):
         if read_scalar(obj, &scalar):
-            operand[0] = Operand(scalar)
+            operand.set(scalar)
             return None
         obj = as_array_on(obj, device)
-    operand[0] = Operand((<ndarray>obj).array)
+    operand.set((<ndarray>obj).array)
     return obj

@@ -173,10 +173,10 @@ cdef ndarray assigned_array(object value, const Array& destination):
 cdef ndarray read_assigned(object value, const Array& destination, Operand* source):
     """Return what must be kept alive for as long as `source` is used."""
     if isinstance(value, (int, float, complex, cnp.generic)):
-        source[0] = Operand(packed_scalar(value, destination.dtype()))
+        source.set(packed_scalar(value, destination.dtype()))
         return None
     cdef ndarray held = assigned_array(value, destination)
-    source[0] = Operand(held.array)
+    source.set(held.array)
     return held
 
 

@@ -5,7 +5,7 @@ from cpython.object cimport Py_EQ, Py_GE, Py_GT, Py_LE, Py_LT
 from gpuarr._cpp cimport elementwise as cpp_elementwise
 from gpuarr._cpp.array cimport Array, Operand
 from gpuarr._cpp.core cimport Device
-from gpuarr._cpp.elementwise cimport OperandSpan, Ufunc, UfuncInputs, UfuncResults
+from gpuarr._cpp.elementwise cimport OperandSpan, Ufunc, UfuncResults
 
 
 cdef inline bint is_operand(object obj) except -1:
@@ -27,7 +27,7 @@ cdef inline bint gives_way(Ufunc code, ndarray a, object other) except -1:
 
 cdef object run_operator(Ufunc code, object left, object right, Device device, ndarray out):
     cdef const Array* destination = as_output(out)
-    cdef UfuncInputs inputs
+    cdef Operand[2] inputs
     cdef UfuncResults results
     left = read_operand(left, device, &inputs[0])
     right = read_operand(right, device, &inputs[1])
@@ -35,7 +35,7 @@ cdef object run_operator(Ufunc code, object left, object right, Device device, n
     cdef ndarray second = unfilled() if code == Ufunc.Divmod else first
     results.data()[0] = &first.array
     results.data()[1] = &second.array
-    cpp_elementwise.call_operator(code, OperandSpan(inputs.data(), 2), destination, results)
+    cpp_elementwise.call_operator(code, OperandSpan(&inputs[0], 2), destination, results)
     return (first, second) if code == Ufunc.Divmod else first
 
 

@@ -48,6 +48,8 @@ cdef extern from "array/elementwise.hpp" namespace "gpuarr" nogil:
         Operand()
         Operand(const Array&)
         Operand(const Scalar&)
+        void set(const Array&)
+        void set(const Scalar&)
 
     void assign(const Array& destination, const Operand& source) except +raise_error
     Array cast_array "gpuarr::astype"(const Array&, DType, Order) except +raise_error
