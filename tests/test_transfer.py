@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import gpuarr as ga
+from processes import run_python
 from support import ALL_DTYPES, assert_same, assert_same_layout, random_array
 
 
@@ -118,3 +119,20 @@ def test_a_number_is_read_after_the_work_before_it(size):
     for step in range(1, 200):
         x += 1
         assert x[-1:].get() == step
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("cache_size", ["32768K", "307200K", None])
+def test_uploads_arrive_whatever_cache_the_host_has(device, tmp_path, cache_size):
+    if cache_size:
+        folder = tmp_path / "sys/devices/system/cpu/cpu0/cache/index3"
+        folder.mkdir(parents=True)
+        (folder / "size").write_text(f"{cache_size}\n")
+    code = f"""
+import numpy as np
+values = np.random.default_rng(0).integers(256, size=2**25 + 11, dtype="uint8")[3:]
+x = ga.zeros(1, device="{device}")
+ga._core.set_system_root("{tmp_path}")
+print(np.array_equal(ga.asarray(values, device=x.device).get(), values))
+"""
+    assert run_python(code).stdout == "True\n"

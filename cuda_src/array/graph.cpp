@@ -121,7 +121,7 @@ void Graph::adopt(Storage& storage, std::unique_ptr<Expression> expression) {
     pending_.push_back(expression.get());
   }
   storage.expression_ = std::move(expression);
-  storage.is_pending_.store(true, std::memory_order_release);
+  storage.set_pending(true);
 }
 
 void Graph::forget(Storage& storage) noexcept {
@@ -130,7 +130,7 @@ void Graph::forget(Storage& storage) noexcept {
   pending_[expression->slot] = pending_.back();
   pending_[expression->slot]->slot = expression->slot;
   pending_.pop_back();
-  storage.is_pending_.store(false, std::memory_order_release);
+  storage.set_pending(false);
 }
 
 // What lies beneath a pending operand was in order when that was made, and may be resumed.

@@ -81,7 +81,7 @@ bool Graph::redefine(std::unique_ptr<Expression>& expression) {
   const auto former = make_storage(storage.bytes(), storage.tag());
   former->expression_ = std::move(storage.expression_);
   former->expression_->result = former.get();
-  former->is_pending_ = true;
+  former->set_pending(true);
   hand_readers_over(storage, former);
 
   expression->value = output.term;

@@ -4,7 +4,7 @@
 
 namespace gpuarr {
 
-Storage::Storage(Device device, std::byte* data, size_t bytes, StreamHandle lender,
+Storage::Storage(Key, Device device, std::byte* data, size_t bytes, StreamHandle lender,
                  std::shared_ptr<void> owner)
     : graph_(graph_for(device)), bytes_(bytes), owner_(std::move(owner)) {
   block_.tag = current_tag();

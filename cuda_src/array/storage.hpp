@@ -17,22 +17,28 @@ class Graph;
 // What views share: bytes, or a pending expression that stands for them. Only the doorway may reach
 // the bytes. Destroying the last reference takes locks and may wait, so release the GIL first.
 class Storage {
+  struct Key {
+    explicit Key() = default;
+  };
+
  public:
-  // The only way to make one. It takes a constructor's arguments.
+  // The only way to make one. It takes a constructor's arguments, but for the key.
   template <class... Arguments>
   static std::shared_ptr<Storage> make(Arguments&&... arguments) {
-    auto made =
-        std::allocate_shared<Storage>(Recycler<Storage>(), std::forward<Arguments>(arguments)...);
+    auto made = std::allocate_shared<Storage>(Recycler<Storage>(), Key(),
+                                              std::forward<Arguments>(arguments)...);
     made->self_ = made;
     return made;
   }
 
   // Has neither bytes nor an expression until its graph gives it one.
-  Storage(Graph& graph, size_t bytes, Tag tag) : graph_(graph), bytes_(bytes) { block_.tag = tag; }
+  Storage(Key, Graph& graph, size_t bytes, Tag tag) : graph_(graph), bytes_(bytes) {
+    block_.tag = tag;
+  }
 
   // Another library's memory, which never pauses. `owner` keeps it alive, and is dropped with no
   // lock held, once the work queued on the memory has finished. `lender` is as in UseRecord.
-  Storage(Device device, std::byte* data, size_t bytes, StreamHandle lender,
+  Storage(Key, Device device, std::byte* data, size_t bytes, StreamHandle lender,
           std::shared_ptr<void> owner);
 
   Storage(const Storage&) = delete;
@@ -83,6 +89,9 @@ class Storage {
   friend class Access;  // NOLINT(cppcoreguidelines-virtual-class-destructor): it is final
   friend class Export;
   friend class Graph;
+
+  // Only under the graph's lock, so a fence would add nothing but time.
+  void set_pending(bool is_pending) { is_pending_.store(is_pending, std::memory_order_release); }
 
   // Unlike std::enable_shared_from_this, this counts references without taking one.
   std::weak_ptr<Storage> self_;

@@ -113,4 +113,10 @@ std::optional<size_t> host_room() {
   return room;
 }
 
+// Not from sysconf, which adds up the separate caches of AMD's chiplets. The file is in KiB.
+size_t host_cache_bytes() {
+  const path file = system_root() / "sys/devices/system/cpu/cpu0/cache/index3/size";
+  return read_number(file).value_or(0) * 1024;
+}
+
 }  // namespace gpuarr

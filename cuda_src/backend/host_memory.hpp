@@ -18,4 +18,7 @@ MemoryCount count_host_memory();
 // finds out.
 std::optional<size_t> host_room();
 
+// Of the third-level cache that a core can use; 0 if that is unknown.
+size_t host_cache_bytes();
+
 }  // namespace gpuarr

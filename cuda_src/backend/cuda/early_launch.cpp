@@ -12,12 +12,13 @@ CUfunction function_of(const void* kernel) {
   return function;
 }
 
-void queue(CUfunction function, const Grid& grid, const Gpu& gpu, Parameters parameters) {
+void queue(CUfunction function, const Grid& grid, const Gpu& gpu, ArgumentPointers arguments) {
   queue_uncounted(function, grid, gpu, parameters);
   increment(Counter::Launches);
 }
 
-void queue_uncounted(CUfunction function, const Grid& grid, const Gpu& gpu, Parameters parameters) {
+void queue_uncounted(CUfunction function, const Grid& grid, const Gpu& gpu,
+                     ArgumentPointers arguments) {
   CUlaunchAttribute early{};
   early.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
   early.value.programmaticStreamSerializationAllowed = 1;
@@ -32,7 +33,7 @@ void queue_uncounted(CUfunction function, const Grid& grid, const Gpu& gpu, Para
                               .attrs = &early,
                               .numAttrs = gpu.starts_early ? 1U : 0U};
   // The driver only reads them.
-  auto** pointers = const_cast<void**>(parameters.begin());
+  auto** pointers = const_cast<void**>(arguments.begin());
   check(module_calls().cuLaunchKernelEx(&config, function, pointers, nullptr),
         "launching a kernel");
 }

@@ -21,12 +21,13 @@ bool can_start_early(const GpuStatus& gpu);
 // Of a kernel that nvcc compiled, in the current context. Loads it if need be.
 CUfunction function_of(const void* kernel);
 
-using Parameters = std::initializer_list<const void*>;
+using ArgumentPointers = std::initializer_list<const void*>;
 
 // Launches a kernel that begins with `await_earlier_kernels` on the current stream.
-void queue(CUfunction function, const Grid& grid, const Gpu& gpu, Parameters parameters);
+void queue(CUfunction function, const Grid& grid, const Gpu& gpu, ArgumentPointers arguments);
 // For one that stands in for a copy, and so is no launch to the counters.
-void queue_uncounted(CUfunction function, const Grid& grid, const Gpu& gpu, Parameters parameters);
+void queue_uncounted(CUfunction function, const Grid& grid, const Gpu& gpu,
+                     ArgumentPointers arguments);
 
 template <class... Types>
 void queue(void (*kernel)(Types...), const Grid& grid, const Gpu& gpu,

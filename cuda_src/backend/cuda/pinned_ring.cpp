@@ -1,10 +1,7 @@
 #include "backend/cuda/pinned_ring.hpp"
 
-#include <unistd.h>
-
 #include <array>
 #include <cstring>
-#include <utility>
 
 #ifdef __SSE2__
 #include <emmintrin.h>
@@ -12,6 +9,7 @@
 
 #include "backend/cuda/handles.hpp"
 #include "backend/host_buffer.hpp"
+#include "backend/host_memory.hpp"
 #include "backend/parallel_copy.hpp"
 
 namespace gpuarr::cuda {
@@ -32,11 +30,11 @@ void copy_uncached(std::byte* buffer, const std::byte* source, size_t bytes) {
   std::memcpy(buffer + done, source + done, bytes - done);
 }
 
-// The host's memory bus bounds an upload, and buffers that stay in the cache never cross it. On a
-// Xeon with 300 MiB of cache, 16 threads uploaded 47 GB/s through the cache and 38 round it.
-// Another Xeon gave 29 and 33.
+// The host's memory bus bounds an upload, and buffers that stay in the cache need not cross it. On
+// a Xeon with 300 MiB of cache, 16 threads uploaded 47 GB/s through the cache and 38 round it. On
+// another host it was 29 and 33. The threshold is an estimate: the source passes through too.
 void stage(std::byte* buffer, const std::byte* source, size_t bytes) {
-  static const bool stays_cached = std::cmp_greater(sysconf(_SC_LEVEL3_CACHE_SIZE), 2 * kRingBytes);
+  static const bool stays_cached = host_cache_bytes() > 2 * kRingBytes;
   if (!stays_cached) return copy_uncached(buffer, source, bytes);
   std::memcpy(buffer, source, bytes);
 }

@@ -47,9 +47,9 @@ int ceil_log2(int64_t value) {
 
 int floor_log2(int64_t value) { return ceil_log2(value + 1) - 1; }
 
-unsigned checked_blocks(int64_t blocks) {
+int64_t checked_blocks(int64_t blocks) {
   if (blocks > INT32_MAX) fail(ErrorKind::Value, "the reduction has too many outputs for a GPU");
-  return static_cast<unsigned>(blocks);
+  return blocks;
 }
 
 Split split_by(int64_t length, int64_t span_length) {
