@@ -13,7 +13,7 @@ CUfunction function_of(const void* kernel) {
 }
 
 void queue(CUfunction function, const Grid& grid, const Gpu& gpu, ArgumentPointers arguments) {
-  queue_uncounted(function, grid, gpu, parameters);
+  queue_uncounted(function, grid, gpu, arguments);
   increment(Counter::Launches);
 }
 
