@@ -69,6 +69,16 @@ def test_a_lone_value_is_found_anywhere(name, dtype):
         check_reduction(name, unfolded, ga.asarray(np.ascontiguousarray(unfolded)), axis=0)
 
 
+@pytest.mark.parametrize("dtype", ["int8", "uint16", "float32", "int64", "float64"])
+@pytest.mark.parametrize("name", ["min", "max", "argmin", "argmax"])
+def test_an_extremum_is_found_at_every_place_in_a_cache_line(name, dtype):
+    line = 64 // np.dtype(dtype).itemsize
+    for length in (8 * line - 1, 8 * line, 10 * line - 1):
+        host = np.full((length, length), 5, dtype)
+        np.fill_diagonal(host, 9 if "max" in name else 1)
+        check_reduction(name, host, ga.asarray(host), axis=1)
+
+
 @pytest.mark.parametrize("dtype", FLOAT_DTYPES)
 @pytest.mark.parametrize("name", ["min", "max", "nanmin", "nanmax", "argmin", "argmax"])
 def test_nan_of_either_sign_and_zeros_of_both(name, dtype):

@@ -25,11 +25,13 @@
 
 namespace gpuarr::cpu {
 
+inline constexpr int64_t kCacheLineBytes = 64;
+
 // Asks for as many bytes a page further on, which may lie outside the array.
 GA_INLINE void prefetch_ahead(const void* first, int64_t bytes) {
   const uint64_t ahead = reinterpret_cast<uint64_t>(first) + 4096;
   GA_VECTOR_LOOP
-  for (int64_t i = 0; i < bytes; i += 64)
+  for (int64_t i = 0; i < bytes; i += kCacheLineBytes)
     __builtin_prefetch(reinterpret_cast<const void*>(ahead + i));
 }
 
