@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gpuarr._core import as_ndarray_beside, as_ndarrays, ndarray
+from gpuarr._core import as_ndarray_beside, as_ndarrays, common_shape, ndarray
 from gpuarr._crossing import to_host
 from gpuarr._errors import ForeignDataError
 from gpuarr._types import is_weak, result_type
@@ -69,7 +69,8 @@ def array_equiv(a1: Any, a2: Any) -> bool:
     if (arrays := _numbers(a1, a2)) is None:
         return np.array_equiv(to_host(a1), to_host(a2))
     x, y = arrays
-    # NumPy's broadcast_shapes stops at 32 dimensions.
-    if any(m != n and 1 not in (m, n) for m, n in zip(x.shape[::-1], y.shape[::-1], strict=False)):
+    try:
+        common_shape(x.shape, y.shape)
+    except ValueError:
         return False
     return bool((x == y).all())

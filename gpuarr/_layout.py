@@ -51,7 +51,7 @@ def broadcast_arrays(*args: ArrayLike, subok: bool = False) -> tuple[ndarray, ..
         array(a, copy=None, subok=subok, device=None if isinstance(a, ndarray) else device)
         for a in args
     ]
-    shape = np.broadcast_shapes(*(a.shape for a in arrays))
+    shape = _core.common_shape(*(a.shape for a in arrays))
     return tuple(a if a.shape == shape else broadcast_to(a, shape) for a in arrays)
 
 
@@ -62,7 +62,7 @@ class broadcast:
 
     def __init__(self, *arrays: ArrayLike) -> None:
         self._arrays = as_ndarrays(*arrays)
-        self.shape = np.broadcast_shapes(*(a.shape for a in self._arrays))
+        self.shape = _core.common_shape(*(a.shape for a in self._arrays))
         self.size = math.prod(self.shape)
         self.ndim = self.nd = len(self.shape)
         self.numiter = len(arrays)

@@ -89,7 +89,7 @@ def cross(
     if (a.shape[-1], b.shape[-1]) != (3, 3):
         raise ValueError(f"cross needs vectors of 3 elements, not {a.shape[-1]} and {b.shape[-1]}")
     result = _core.empty_like(
-        a, np.result_type(a, b), "C", shape=np.broadcast_shapes(a.shape, b.shape)
+        a, np.result_type(a, b), "C", shape=_core.common_shape(a.shape, b.shape)
     )
     for i, j, k in [(0, 1, 2), (1, 2, 0), (2, 0, 1)]:
         result[..., i] = a[..., j] * b[..., k] - a[..., k] * b[..., j]

@@ -1,5 +1,7 @@
 #include "array/result_layout.hpp"
 
+#include <vector>
+
 #include "array/devices.hpp"
 #include "core/broadcast.hpp"
 #include "core/error.hpp"
@@ -10,9 +12,9 @@ namespace gpuarr {
 void ResultLayout::include(const Array& array) {
   arrays_.push_back(&array);
   if (broadcast_with(shape_, array.shape())) return;
-  std::string shapes;
-  for (const Array* included : arrays_) shapes += concat(' ', included->shape());
-  fail(ErrorKind::Value, "operands could not be broadcast together with shapes", shapes);
+  std::vector<Dims> shapes;
+  for (const Array* included : arrays_) shapes.push_back(included->shape());
+  refuse_to_broadcast(shapes);
 }
 
 void ResultLayout::include(const Operand& operand) {

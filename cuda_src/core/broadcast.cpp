@@ -1,5 +1,7 @@
 #include "core/broadcast.hpp"
 
+#include "core/error.hpp"
+
 namespace gpuarr {
 
 bool broadcast_with(Dims& shape, const Dims& other) {
@@ -13,6 +15,20 @@ bool broadcast_with(Dims& shape, const Dims& other) {
     ++length;
   }
   return true;
+}
+
+void refuse_to_broadcast(std::span<const Dims> shapes) {
+  std::string listed;
+  for (const Dims& shape : shapes) listed += concat(' ', shape);
+  fail(ErrorKind::Value, "operands could not be broadcast together with shapes", listed);
+}
+
+Dims common_shape(std::span<const Dims> shapes) {
+  Dims common;
+  for (const Dims& shape : shapes) {
+    if (!broadcast_with(common, shape)) refuse_to_broadcast(shapes);
+  }
+  return common;
 }
 
 bool broadcasts_to(const Dims& shape, const Dims& target) {

@@ -2,12 +2,13 @@
 
 from libcpp.optional cimport optional
 from libcpp.utility cimport move
+from libcpp.vector cimport vector
 
 import math
 
 from gpuarr._cpp cimport creation as cpp_creation, views as cpp_views
 from gpuarr._cpp.array cimport Array, cast_array, copy_array
-from gpuarr._cpp.core cimport Dims, DType, Order, is_complex
+from gpuarr._cpp.core cimport Dims, DType, Order, common_shape_of, is_complex
 
 
 cdef ndarray wrap_view(Array view, ndarray source):
@@ -165,6 +166,14 @@ def broadcast_to(array, shape, subok=False):
     check_subok(array, subok)
     cdef ndarray x = convert(array, None, Order.Keep, None, None)
     return wrap_view(cpp_views.broadcast_to(x.array, as_dims(shape)), x)
+
+
+def common_shape(*shapes):
+    """NumPy's ``broadcast_shapes``, which itself stops at 32 dimensions."""
+    cdef vector[Dims] given
+    for shape in shapes:
+        given.push_back(as_dims(shape))
+    return as_tuple(common_shape_of(given))
 
 
 def with_strides(ndarray a not None, shape, strides):

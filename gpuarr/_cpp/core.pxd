@@ -1,5 +1,6 @@
 from libc.stdint cimport int64_t, uint8_t
 from libcpp.string cimport string
+from libcpp.vector cimport vector
 
 from gpuarr._cpp.errors cimport raise_error
 
@@ -53,6 +54,10 @@ cdef extern from "core/shape.hpp" namespace "gpuarr" nogil:
     )
     Dims dense_strides(const Dims& shape, int64_t itemsize, const Dims& axis_order)
     bint is_dense(const Dims& shape, const Dims& strides, int64_t itemsize, const Dims& axis_order)
+
+
+cdef extern from "core/broadcast.hpp" namespace "gpuarr" nogil:
+    Dims common_shape_of "gpuarr::common_shape"(const vector[Dims]&) except +raise_error
 
 
 cdef extern from "core/device.hpp" namespace "gpuarr" nogil:

@@ -30,7 +30,7 @@ class SlogdetResult(NamedTuple):
 
 
 def _solve_stacks(a: ndarray, b: ndarray) -> ndarray:
-    stack = np.broadcast_shapes(a.shape[:-2], b.shape[:-2])
+    stack = _core.common_shape(a.shape[:-2], b.shape[:-2])
     b = _core.broadcast_to(b, (*stack, *b.shape[-2:]))
     if math.prod(a.shape[:-2]) > 1:
         return _core.solve_stacks(_core.broadcast_to(a, (*stack, *a.shape[-2:])), b)

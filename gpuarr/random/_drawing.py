@@ -28,8 +28,8 @@ def as_shape(size: Size) -> tuple[int, ...]:
 def _blank(size: Size, dtype: DTypeLike, *parameters: Parameter) -> ndarray:
     """An array for the result, on the device of the parameters."""
     shapes = [each.shape for each in parameters if not is_scalar(each)]
-    shape = np.broadcast_shapes(*shapes) if size is None and shapes else as_shape(size)
-    if shapes and np.broadcast_shapes(shape, *shapes) != shape:
+    shape = _core.common_shape(*shapes) if size is None and shapes else as_shape(size)
+    if shapes and _core.common_shape(shape, *shapes) != shape:
         raise ValueError(f"parameters of shapes {shapes} cannot be broadcast to size {shape}")
     device = next((each.device for each in parameters if isinstance(each, ndarray)), None)
     return _core.empty(shape, dtype, device=device)

@@ -60,9 +60,9 @@ class Multivariate(Drawing):
         others = chances[..., :-1].sum(-1)
         refuse(others > 1 + 1e-12, "sum(pvals[:-1]) > 1.0")
         chances[..., -1] = maximum(1 - others, 0)
-        natural = np.broadcast_shapes(trials.shape, chances.shape[:-1])
+        natural = _core.common_shape(trials.shape, chances.shape[:-1])
         shape = natural if size is None else as_shape(size)
-        if np.broadcast_shapes(natural, shape) != shape:
+        if _core.common_shape(natural, shape) != shape:
             raise ValueError(f"n and pvals cannot be broadcast to size {shape}")
         return self._split("weighted_binomial", chances, _core.broadcast_to(trials, shape))
 
