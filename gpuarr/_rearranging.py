@@ -86,13 +86,20 @@ def tile(A: ArrayLike, reps: ArrayLike) -> ndarray:
     counts = _integers(reps)
     a = with_leading_axes(as_ndarray(A), len(counts))
     counts = [1] * (a.ndim - len(counts)) + counts
-    # Each repeated axis gets another before it, along which the array is broadcast.
+    shape = list(map(operator.mul, counts, a.shape))
+    if 0 in shape:
+        return _core.empty(shape, a.dtype, like=a)
+    # Each axis gets another before it, along which the array is broadcast. Those of length 1 are
+    # left out, which keeps them all within the limit of dimensions.
     narrow, wide = [], []
     for count, length in zip(counts, a.shape, strict=True):
-        narrow += [length] if count == 1 else [1, length]
-        wide += [length] if count == 1 else [count, length]
-    tiles = broadcast_to(a.reshape(narrow), wide).copy()
-    return tiles.reshape(list(map(operator.mul, counts, a.shape)))
+        if count != 1:
+            narrow.append(1)
+            wide.append(count)
+        if length != 1:
+            narrow.append(length)
+            wide.append(length)
+    return broadcast_to(a.reshape(narrow), wide).copy().reshape(shape)
 
 
 def resize(a: ArrayLike, new_shape: ArrayLike) -> ndarray:

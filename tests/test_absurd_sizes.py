@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 import gpuarr as ga
-from support import assert_same
+from conformance import cases, check
+from support import assert_same, random_array
 
 HUGE = 2**62
 
@@ -104,4 +105,31 @@ def test_what_has_an_answer_gets_it_at_once():
     assert_same(
         ga.linalg.pinv(ga.zeros((0, 2**40), int)), np.linalg.pinv(np.zeros((0, 2**40), int))
     )
-    assert ga.array_equiv(ga.ones((1,) * 64), 1)
+
+
+@cases(
+    "np.linalg.solve(a + 100 * np.eye(3), a[0])",
+    "np.repeat(a, 2)",
+    "np.repeat(a, 2, axis=1)",
+    "np.repeat(a, 3, axis=-1)",
+    "np.repeat(np.zeros((0,) * a.ndim), 2, axis=0)",
+    "np.tile(a, 2)",
+    "np.tile(a, (2, 1, 3))",
+    "np.tile(np.zeros((0,) * a.ndim), 2)",
+)
+@pytest.mark.parametrize("ndim", [35, 64])
+def test_all_64_dimensions_can_be_used(source, ndim):
+    a = random_array((2, *(1,) * (ndim - 3), 3, 3), "int8").astype(float)
+    assert check(source, roundings=100, a=a)
+
+
+def test_broadcasting_goes_on_where_numpys_functions_stop():
+    deep, row = ga.ones((2, *(1,) * 63)), ga.ones(3)
+    shape = (2, *(1,) * 62, 3)
+    assert ga.array_equiv(deep, row)
+    assert not ga.array_equiv(deep * row, row[1:])
+    assert ga.broadcast(deep, row).shape == shape
+    assert [each.shape for each in ga.broadcast_arrays(deep, row)] == [shape, shape]
+    assert ga.random.default_rng(0).normal(deep, row).shape == shape
+    crossed = np.cross([[1.0, 1, 1]] * 2, [0, 1, 3]).reshape(shape)
+    assert_same(ga.cross(deep * row, [0, 1, 3]), crossed)

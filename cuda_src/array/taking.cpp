@@ -144,13 +144,25 @@ Array rearrange(const Array& array, const Array& positions, int64_t axis) {
 Array repeat(const Array& array, int64_t times, std::optional<int64_t> axis) {
   if (times < 0) refuse_negative_repeats();
   const Axes axes(array, axis);
-  Dims lengths = array.shape();
-  Dims strides = array.strides();
-  lengths.insert_at(axes.first + axes.count, times);
-  strides.insert_at(axes.first + axes.count, 0);
-  checked_byte_count(lengths, array.itemsize());
+  checked_byte_count({axes.length, times}, array.itemsize());
   Dims shape = without_axes(array, axes.first, axes.count).shape();
   shape.insert_at(axes.first, axes.length * times);
+  if (checked_byte_count(shape, array.itemsize()) == 0) {
+    return Array::empty(shape, array.dtype(), array.device());
+  }
+  // Leaving out the axes of length 1 makes room for another, even at the limit of dimensions.
+  Dims lengths;
+  Dims strides;
+  for (size_t place = 0; place <= array.ndim(); ++place) {
+    if (place == axes.first + axes.count) {
+      lengths.push_back(times);
+      strides.push_back(0);
+    }
+    if (place < array.ndim() && array.shape()[place] != 1) {
+      lengths.push_back(array.shape()[place]);
+      strides.push_back(array.strides()[place]);
+    }
+  }
   return reshaped_copy(array.view(lengths, strides), shape, Order::C);
 }
 
