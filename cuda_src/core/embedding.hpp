@@ -12,8 +12,10 @@ namespace gpuarr {
 // Calls code that may take the GIL. While Python exits, it ends any other thread that tries to by
 // unwinding its stack, which would abort the process at the first `noexcept`. So the thread sleeps
 // here instead until the process is gone. That exception has no object, which UBSan must allow.
+// GCC shares that check with the one for alignment, and would bring both back when it inlines this.
 template <class Function>
-__attribute__((no_sanitize("null"))) decltype(auto) call_python(const Function& function) {
+__attribute__((no_sanitize("null", "alignment"))) decltype(auto) call_python(
+    const Function& function) {
   try {
     return function();
   } catch (const abi::__forced_unwind&) {
