@@ -1,6 +1,7 @@
 #include "array/taking.hpp"
 
 #include <algorithm>
+#include <span>
 
 #include "array/algorithm.hpp"
 #include "array/compaction.hpp"
@@ -151,19 +152,12 @@ Array repeat(const Array& array, int64_t times, std::optional<int64_t> axis) {
     return Array::empty(shape, array.dtype(), array.device());
   }
   // Leaving out the axes of length 1 makes room for another, even at the limit of dimensions.
-  Dims lengths;
-  Dims strides;
-  for (size_t place = 0; place <= array.ndim(); ++place) {
-    if (place == axes.first + axes.count) {
-      lengths.push_back(times);
-      strides.push_back(0);
-    }
-    if (place < array.ndim() && array.shape()[place] != 1) {
-      lengths.push_back(array.shape()[place]);
-      strides.push_back(array.strides()[place]);
-    }
-  }
-  return reshaped_copy(array.view(lengths, strides), shape, Order::C);
+  const std::span before(array.shape().data(), axes.first + axes.count);
+  const size_t place = before.size() - std::ranges::count(before, 1);
+  const Array spaced = with_axes(squeeze(array), place, 1);
+  Dims lengths = spaced.shape();
+  lengths[place] = times;
+  return reshaped_copy(spaced.view(lengths, spaced.strides()), shape, Order::C);
 }
 
 Array repeat(const Array& array, const Array& times, std::optional<int64_t> axis) {
