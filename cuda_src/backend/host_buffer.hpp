@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <span>
 
 #include "core/portable.hpp"
 
@@ -21,6 +22,9 @@ class HostBuffer {
 
   // A forked child gets no share of a large buffer, and so cannot keep its memory from being freed.
   void keep_from_forks() const;
+
+  // Loses the contents of large buffers, which makes destroying gigabytes of them quicker.
+  static void drop_pages(std::span<HostBuffer> buffers) noexcept;
 
  private:
   struct Deleter {

@@ -94,6 +94,8 @@ bool Pool::try_to_resume(Blocks blocks) {
 
   BlockList held;
   held.reserve(absent.size());
+  std::vector<HostBuffer> spent;
+  spent.reserve(absent.size());
   try {
     restore(absent, held);
   } catch (const NoRoom&) {
@@ -108,6 +110,7 @@ bool Pool::try_to_resume(Blocks blocks) {
   for (Block* block : absent) {
     const bool is_blank =
         block->residency == Residency::Discarded || block->is_backed_by<std::monostate>();
+    if (auto* buffer = std::get_if<HostBuffer>(&block->backup)) spent.push_back(std::move(*buffer));
     set_backup(*block, {});
     block->residency = Residency::Resident;
     --absent_blocks_;
@@ -115,6 +118,7 @@ bool Pool::try_to_resume(Blocks blocks) {
     if (is_blank) backend_.zero(block->address, block->bytes);
     is_any_seen |= block->exports > 0 || block->owner == Owner::Borrower;
   }
+  HostBuffer::drop_pages(spent);
   // Nothing orders another library's streams after this one, nor our own others.
   if (is_any_seen || has_streams()) backend_.synchronize();
   return true;

@@ -226,3 +226,18 @@ def test_a_resume_gives_the_backups_back_to_the_system(device):
         assert device == "cpu" or process_host_bytes() - before > 120 * MIB
     assert process_host_bytes() - before < 8 * MIB
     assert array.all()
+
+
+def test_threads_that_free_large_backups_spare_their_neighbours():
+    sizes = [100, 40_000, 2 * MIB, 5 * MIB + 1, 260 * MIB + 4097]
+    resumed, neighbours = [], []
+    for size in sizes:
+        with ga.memory.region("resumed"):
+            resumed.append(ga.full(size, 1, "uint8"))
+        neighbours.append(ga.full(3 * MIB + 1, 2, "uint8"))
+        resumed[-1].pause()
+        neighbours[-1].pause()
+    ga.resume("resumed")
+    assert ga.memory.info().host_bytes == sum(array.nbytes for array in neighbours)
+    assert all((array == 1).all() for array in resumed)
+    assert all((array == 2).all() for array in neighbours)
