@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from gpuarr._binning import count_into_bins
-from gpuarr._core import empty, ndarray
+from gpuarr._core import empty, ndarray, refuse_absurd_shape
 from gpuarr._quantiles import percentile
 from gpuarr._ufuncs import divide, less_equal, square, subtract
 
@@ -157,6 +157,7 @@ def choose_grid(
     for name, given in (("bins", bins), ("range", limits)):
         if len(given) != len(columns):
             raise ValueError(f"{name} needs {len(columns)} entries, one for each dimension")
+    refuse_absurd_shape([n for n in bins if isinstance(n, int | np.integer) and n > 0])
     grid = []
     for axis, column in enumerate(columns):
         _check_real("the values", column.dtype)

@@ -1,14 +1,14 @@
 """Coordinates of every point of a grid."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from gpuarr._axes import along
-from gpuarr._core import arange, as_ndarrays, device_like, empty, ndarray
+from gpuarr._core import arange, as_ndarrays, device_like, empty, ndarray, refuse_absurd_shape
 from gpuarr._crossing import to_host
 from gpuarr._layout import broadcast_arrays
 from gpuarr._typing import DeviceLike
@@ -44,9 +44,12 @@ def _dense(lines: Sequence[ndarray], dtype: DTypeLike, device: DeviceLike = None
     return grids
 
 
-def indices(dimensions: Sequence[int], dtype: DTypeLike = int, sparse: bool = False) -> Any:
+def indices(dimensions: Iterable[int], dtype: DTypeLike = int, sparse: bool = False) -> Any:
     """Return the indices along each axis of a shape: stacked, or if `sparse` a tuple of lines."""
-    lines = _index_lines(dimensions, dtype, None)
+    shape = tuple(dimensions)
+    if not sparse:
+        refuse_absurd_shape((len(shape), *shape))
+    lines = _index_lines(shape, dtype, None)
     return _sparse(lines) if sparse else _dense(lines, dtype)
 
 
@@ -65,6 +68,7 @@ def fromfunction(
     **kwargs: Any,
 ) -> Any:
     """Call `function` once, with an array of the indices along each axis of `shape`."""
+    refuse_absurd_shape(shape)
     lines = _index_lines(shape, dtype, device_like(None, like))
     return function(*meshgrid(*lines, indexing="ij"), **kwargs)
 
@@ -79,12 +83,14 @@ def range_of(key: slice) -> tuple[Any, Any, Any]:
     return 0 if start is None else start, stop, 1 if step is None else step
 
 
+def _point_count(start: float, stop: float, step: float) -> int:
+    return int(abs(step)) if is_count(step) else max(math.ceil((stop - start) / step), 0)
+
+
 def _points(start: float, stop: float, step: float, dtype: DTypeLike) -> ndarray:
+    count = _point_count(start, stop, step)
     if is_count(step):
-        count = int(abs(step))
         step = (stop - start) / float(count - 1) if count != 1 else 1
-    else:
-        count = math.ceil((stop - start) / step)
     return arange(count, dtype=dtype) * step + start
 
 
@@ -103,6 +109,8 @@ class _Grid:
         dtype = np.result_type(0, *numbers)
         if isinstance(key, slice):
             return _points(*ranges[0], dtype) if is_count(ranges[0][2]) else arange(*ranges[0])
+        if not self._is_sparse:
+            refuse_absurd_shape([len(ranges), *(_point_count(*bounds) for bounds in ranges)])
         lines = [_points(*bounds, dtype) for bounds in ranges]
         return _sparse(lines) if self._is_sparse else _dense(lines, dtype)
 

@@ -5,11 +5,12 @@ from collections.abc import Callable
 
 from numpy.typing import ArrayLike, DTypeLike
 
-from gpuarr._core import arange, as_ndarray, ndarray, ones, where
+from gpuarr._core import arange, as_ndarray, ndarray, ones, refuse_absurd_shape, where
 
 
 def _is_lower(rows: int, columns: int | None, k: int, like: ndarray | None = None) -> ndarray:
     rows, columns = operator.index(rows), operator.index(rows if columns is None else columns)
+    refuse_absurd_shape((max(rows, 0), max(columns, 0)))
     k = max(min(operator.index(k), columns), -rows)
     return arange(rows, like=like)[:, None] + k >= arange(columns, like=like)
 

@@ -5,6 +5,7 @@ import pytest
 
 import gpuarr as ga
 from conformance import cases, check
+from layouts import peak_bytes_of
 from support import assert_same, random_array
 
 HUGE = 2**62
@@ -98,6 +99,27 @@ def test_it_is_refused_and_the_device_works_on(call):
     with pytest.raises((ValueError, IndexError, OverflowError, MemoryError)):
         eval(call, names)
     assert names["v"].sum() == 6
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "indices((N, N, N))",
+        "mgrid[:N, :N, 0 : 1 : N * 1j]",
+        "fromfunction(max, (N, N, N))",
+        "tri(N, 2**40)",
+        "triu_indices(N, 0, 2**40)",
+        "histogramdd(ones((2, 3)), N)",
+        "fft.fftn(ones((1, 1, 1)), (N, N, N), (0, 1, 2))",
+        "fft.irfftn(ones((1, 1, 1)), (N, N, N), (0, 1, 2))",
+    ],
+)
+def test_an_overflow_is_found_before_any_axis_is_worked_on(call):
+    def refused():
+        with pytest.raises(ValueError, match="overflows"):
+            eval(call, vars(ga) | {"N": 2**24})
+
+    assert peak_bytes_of(refused)[0] < 2**24
 
 
 def test_what_has_an_answer_gets_it_at_once():

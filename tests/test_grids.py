@@ -38,7 +38,7 @@ def test_structure(source):
     *(f"np.{grid}[{key}]" for grid in ("mgrid", "ogrid") for key in (":4", "1:2:0.3", "-1:1:5j")),
     *(f"np.{grid}[{key}]" for grid in ("mgrid", "ogrid") for key in (":2, 3:0:-1", "0:1:3j, :2")),
     "np.mgrid[0:1:1j, 0:1:0.25], np.mgrid[:2,], np.mgrid[: np.asarray(3), :1]",
-    "np.indices(()), np.indices((0, 2)), np.diag_indices(3, 3)",
+    "np.indices(()), np.indices((0, 2)), np.indices(map(int, '23')), np.diag_indices(3, 3)",
     "np.tril_indices(4, -1, 3), np.triu_indices(3, 1), np.triu_indices(0)",
     "np.eye(2, k=2**63), np.tri(2, k=2**62), np.tri(2, k=-(2**62))",
     "np.diag([1, 2], np.uint8(1))",

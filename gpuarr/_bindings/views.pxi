@@ -8,7 +8,7 @@ import math
 
 from gpuarr._cpp cimport creation as cpp_creation, views as cpp_views
 from gpuarr._cpp.array cimport Array, cast_array, copy_array
-from gpuarr._cpp.core cimport Dims, DType, Order, common_shape_of, is_complex
+from gpuarr._cpp.core cimport Dims, DType, Order, checked_byte_count, common_shape_of, is_complex
 
 
 cdef ndarray wrap_view(Array view, ndarray source):
@@ -174,6 +174,11 @@ def common_shape(*shapes):
     for shape in shapes:
         given.push_back(as_dims(shape))
     return as_tuple(common_shape_of(given))
+
+
+def refuse_absurd_shape(shape):
+    """For a caller that would work along each axis before it made an array of this shape."""
+    checked_byte_count(as_dims(shape), sizeof(double))
 
 
 def with_strides(ndarray a not None, shape, strides):

@@ -52,6 +52,7 @@ cdef extern from "core/shape.hpp" namespace "gpuarr" nogil:
     Dims axis_order_like(
         const Dims& shape, const Dims& strides, int64_t itemsize, Order, size_t ndim
     )
+    int64_t checked_byte_count(const Dims& shape, int64_t itemsize) except +raise_error
     Dims dense_strides(const Dims& shape, int64_t itemsize, const Dims& axis_order)
     bint is_dense(const Dims& shape, const Dims& strides, int64_t itemsize, const Dims& axis_order)
 

@@ -45,6 +45,7 @@ def _along_distinct_axes(
     name: str, a: ndarray, steps: list[tuple[int, int]], norm: Norm
 ) -> ndarray:
     axes, lengths = zip(*steps, strict=True)
+    _core.refuse_absurd_shape(lengths)
     if a.size == 0 or not _core.is_served_by("cuFFT", a):
         result: ndarray = by_numpy(getattr(np.fft, name), a, s=lengths, axes=axes, norm=norm)
         return result
