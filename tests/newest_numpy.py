@@ -69,11 +69,18 @@ def _minmax(a, axis=None, out=(None, None), keepdims=False, initial=np._NoValue,
     )
 
 
+def _where(condition, *choices):
+    """A Python int that does not fit is refused. Before 2.5 it wrapped round."""
+    fitted = (np.asarray(z, np.result_type(*choices)) if type(z) is int else z for z in choices)
+    return np.where(condition, *fitted)
+
+
 _AMENDED = {
     "positive": _Positive(np.positive),
     "reciprocal": _Reciprocal(np.reciprocal),
     "divmod": _Divmod(np.divmod),
     "minmax": _minmax,
+    "where": _where,
 }
 
 

@@ -61,12 +61,6 @@ def check_accuracy(name, operands, hosts, keywords):
         check_ufunc(name, *hosts)
 
 
-def checked_where(condition, x, y):
-    """NumPy's `where` as of 2.5. Before that, a Python int that did not fit wrapped round."""
-    dtype = np.result_type(x, y)
-    return np.where(condition, *(np.asarray(z, dtype) if type(z) is int else z for z in (x, y)))
-
-
 class Recorder:
     """Stands in for gpuarr."""
 
@@ -98,7 +92,7 @@ class Replayer:
         self.calls = calls
 
     def __getattr__(self, name):
-        function = checked_where if name == "where" else getattr(newest_numpy, name)
+        function = getattr(newest_numpy, name)
 
         def replay(*operands, **keywords):
             ours = [array.copy() for array in arrays_among(operands)]

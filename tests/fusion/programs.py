@@ -146,7 +146,10 @@ class Generator:
         return apply(f"xp.astype({{}}, '{part.value.dtype}')", term)
 
     def name_result(self):
-        self.emit(f"{self.new_name()} = {self.result().text}")
+        term = self.result()
+        # One of NumPy's scalars cannot be zeroed in place, so a discard would miss a second name.
+        is_named_scalar = isinstance(self.namespace.get(term.text), np.generic)
+        self.emit(f"{self.new_name()} = {term.text}" + ".copy()" * is_named_scalar)
 
     def name_view(self):
         term = self.result() if self.chance(0.25) else self.array()
